@@ -1,0 +1,25 @@
+# One hand. Pixels are those of the image that the enclosing HandArray names.
+
+# Never of size zero, which in ROS would mean the whole image.
+sensor_msgs/RegionOfInterest roi
+uint32 area         # pixels of the mask
+float32 confidence  # 0 to 1
+uint32 id           # the same for as long as the hand is followed
+
+uint8 COLOR_ONLY=0  # a skin-colored region, from a method with no detector
+uint8 VERIFIED=1    # the detector's last check, in the last half second, saw it
+uint8 HELD=2        # its learnt colors are there, though the detector does not see it
+uint8 PREDICTED=3   # it is not seen at all; this is where it should be
+uint8 state
+
+geometry_msgs/Point32[] landmarks  # none, or 21 in MediaPipe's order; x and y in pixels
+
+uint8 RANGE_UNKNOWN=0    # position, extent and velocity are NaN
+uint8 RANGE_ESTIMATED=1  # from the hand's size
+uint8 RANGE_MEASURED=2   # from depth
+uint8 range_source
+
+# In the camera's optical frame: x right, y down, z forward.
+geometry_msgs/Point position    # metres
+geometry_msgs/Vector3 extent    # the sides of a box around position that holds the hand
+geometry_msgs/Vector3 velocity  # metres a second; NaN until the hand has been seen twice

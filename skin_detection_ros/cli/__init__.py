@@ -1,0 +1,1 @@
+"""The `skin-detection` command, one file a subcommand."""

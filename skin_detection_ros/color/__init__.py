@@ -1,0 +1,1 @@
+"""Which pixels have the color of skin."""

@@ -1,0 +1,1 @@
+"""The palm and landmark networks, and where to point them."""

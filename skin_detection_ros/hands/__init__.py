@@ -1,0 +1,1 @@
+"""From pixels and landmarks to hands that last over time."""

@@ -1,0 +1,98 @@
+"""What the pipeline returns."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Roi(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """For indexing: `picture[roi.window]`."""
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+    @staticmethod
+    def around(points: np.ndarray, shape: tuple[int, ...], margin: float = 0) -> "Roi":
+        """The box around points (n, 2), inside a picture of this shape. It is never empty."""
+        (left, top), (right, bottom) = points.min(axis=0) - margin, points.max(axis=0) + margin
+        x, y = int(min(max(left, 0), shape[1] - 1)), int(min(max(top, 0), shape[0] - 1))
+        width, height = int(min(right + 1, shape[1])) - x, int(min(bottom + 1, shape[0])) - y
+        return Roi(x, y, max(width, 1), max(height, 1))
+
+
+class HandState(IntEnum):
+    COLOR_ONLY = 0  # a skin-colored region, from a method with no detector
+    VERIFIED = 1  # the detector's last check, in the last half second, saw it
+    HELD = 2  # its learnt colors are there, though the detector does not see it
+    PREDICTED = 3  # it is not seen at all; this is where it should be
+
+
+class RangeSource(IntEnum):
+    UNKNOWN = 0
+    ESTIMATED = 1  # from the hand's size
+    MEASURED = 2  # from depth
+
+
+class Status(IntEnum):
+    STARTING = 0
+    OK = 1
+    DEGRADED = 2
+    BLIND = 3
+
+
+class Verdict(NamedTuple):
+    state: Status
+    reason: str = ""
+
+
+@dataclass(eq=False)
+class Hand:
+    id: int
+    state: HandState
+    roi: Roi
+    mask: np.ndarray = field(repr=False)  # uint8, 0 or 255, the ROI's size
+    confidence: float  # 0 to 1
+    landmarks: np.ndarray | None = field(default=None, repr=False)  # (21, 2), pixels
+    pixels_a_metre: float | None = None  # at the hand, if it is of average size
+    range_source: RangeSource = RangeSource.UNKNOWN
+    position: np.ndarray | None = None  # (3,), metres in the optical frame
+    extent: np.ndarray | None = None  # (3,), the sides of a box around `position` that holds it
+    velocity: np.ndarray | None = None  # (3,), metres a second
+
+    @property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON."""
+        arrays = {
+            name: getattr(self, name) for name in ("landmarks", "position", "extent", "velocity")
+        }
+        return {
+            "id": self.id,
+            "state": self.state.name.lower(),
+            "roi": self.roi._asdict(),
+            "area": self.area,
+            "confidence": round(self.confidence, 3),
+            "range_source": self.range_source.name.lower(),
+            **{name: None if a is None else a.round(3).tolist() for name, a in arrays.items()},
+        }
+
+    def __eq__(self, other: object) -> bool:
+        same = isinstance(other, Hand) and np.array_equal(self.mask, other.mask)
+        return same and self.as_dict() == other.as_dict()  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True)
+class Result:
+    mask: np.ndarray  # uint8, 0 or 255, the picture's size
+    hands: list[Hand]
+    sight: Verdict  # when BLIND, an empty mask means "cannot see" and not "no hand"
+    unexplained_motion: bool

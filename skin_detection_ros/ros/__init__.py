@@ -1,0 +1,1 @@
+"""Nodes and message conversion. Only this package imports rclpy."""

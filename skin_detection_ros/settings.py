@@ -1,0 +1,156 @@
+"""Every tunable, once. ROS parameters, `--set` and the reference page derive from this."""
+
+import difflib
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError
+
+
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    """A field. `limits` may give a `range` (least, most) or `choices`."""
+    return field(default=default, metadata={"description": description, **limits})
+
+
+_POLYGONS = (
+    'as fractions of the width and height: "0,0 0.5,0 0.5,1". Separate several polygons with ";".'
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = setting(
+        "guided",
+        "guided: a detector says which skin is a hand. color: every skin-colored region.",
+        choices=("guided", "color"),
+    )
+    confirm_threshold: float = setting(
+        1.9, "Odds of skin from which a pixel is confirmed.", range=(0.001, 1000.0)
+    )
+    pending_threshold: float = setting(
+        0.45,
+        "Odds of skin from which a pixel may join a confirmed region. At or above "
+        "confirm_threshold, none does.",
+        range=(0.001, 1000.0),
+    )
+    color_model: str = setting(
+        "", "A file from `skin-detection train`. Empty for the shipped model."
+    )
+    min_area: float = setting(
+        0.0005, "color: the smallest region kept, as a share of the picture.", range=(0.0, 1.0)
+    )
+    model_dir: str = setting(
+        "", "guided: a folder from `skin-detection models`. Empty to download into the cache."
+    )
+    include_forearm: bool = setting(False, "guided: grow the mask past the wrist along bare skin.")
+    release_time: float = setting(
+        1.0,
+        "guided: seconds that a hand lost away from the picture's edge is still reported.",
+        range=(0.0, 60.0),
+    )
+    mask_margin: int = setting(0, "Pixels added around the mask and each ROI.", range=(0, 200))
+    workspace: str = setting(
+        "", f"Hands wholly outside are dropped. Empty for the whole picture. Corners {_POLYGONS}"
+    )
+    exclusions: str = setting("", f"Hands wholly inside are dropped. Corners {_POLYGONS}")
+    min_depth: float = setting(
+        0.0, "Metres. Hands measured to be wholly nearer are dropped.", range=(0.0, 100.0)
+    )
+    max_depth: float = setting(
+        100.0,
+        "Metres. Hands measured to be wholly farther are dropped. At or below min_depth, depth "
+        "drops no hand.",
+        range=(0.0, 100.0),
+    )
+    frame_timeout: float = setting(
+        0.3, "Node: seconds with no frame until the status is BLIND.", range=(0.01, 60.0)
+    )
+    freeze_timeout: float = setting(
+        1.0,
+        "Node: seconds of byte-identical frames until the status is BLIND. 0 turns it off.",
+        range=(0.0, 3600.0),
+    )
+    max_delay: float = setting(
+        0.1,
+        "Node: seconds that frames may arrive later than they lately did until the status is "
+        "DEGRADED.",
+        range=(0.001, 60.0),
+    )
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            object.__setattr__(self, spec.name, _checked(spec, getattr(self, spec.name)))
+        for name in ("workspace", "exclusions"):
+            self.polygons(name)
+
+    def changed(self, values: Mapping[str, Any]) -> "Settings":
+        for name in values:
+            check_name(name)
+        return replace(self, **values)
+
+    def polygons(self, name: str) -> list[np.ndarray]:
+        """The corners (n, 2) of each polygon of `workspace` or `exclusions`."""
+        polygons = []
+        for text in filter(str.strip, getattr(self, name).split(";")):
+            try:
+                corners = np.array(text.replace(",", " ").split(), float).reshape(-1, 2)
+            except ValueError:
+                corners = np.empty((0, 2))
+            if len(corners) < 3 or not ((corners >= 0) & (corners <= 1)).all():
+                raise InputError(f"{name} needs three or more corners, {_POLYGONS} Got {text!r}.")
+            if np.linalg.matrix_rank(corners - corners[0]) < 2:
+                raise InputError(f"{name} has no area: {text!r}. Move a corner off the line.")
+            polygons.append(corners)
+        return polygons
+
+
+SPECS = {spec.name: spec for spec in fields(Settings)}
+
+
+def check_name(name: str) -> None:
+    if name not in SPECS:
+        nearest = difflib.get_close_matches(name, SPECS, n=1, cutoff=0)[0]
+        raise InputError(f"There is no setting {name!r}. The nearest is {nearest!r}.")
+
+
+def allowed_values(name: str) -> str:
+    """What a setting takes, in words."""
+    spec = SPECS[name]
+    if "choices" in spec.metadata:
+        return " or ".join(spec.metadata["choices"])
+    if "range" in spec.metadata:
+        noun = "a whole number" if spec.type is int else "a number"
+        return "{} from {:g} to {:g}".format(noun, *spec.metadata["range"])
+    return "true or false" if spec.type is bool else "text"
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """`name=value` as typed on a command line. `Settings` refuses a value that stays text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise InputError(f"{text!r} is not a setting. Write it as name=value.")
+    check_name(name)
+    if SPECS[name].type is str:
+        return name, value
+    try:
+        return name, float(value)
+    except ValueError:
+        return name, {"true": True, "false": False}.get(value.lower(), value)
+
+
+def _checked(spec: Any, value: Any) -> Any:
+    if "range" in spec.metadata:
+        least, most = spec.metadata["range"]
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        valid = is_number and least <= value <= most and (spec.type is float or value == int(value))
+    else:
+        if spec.type is str and hasattr(value, "__fspath__"):
+            value = str(value)
+        valid = isinstance(value, spec.type) and value in spec.metadata.get("choices", (value,))
+    if not valid:
+        raise InputError(f"{spec.name} must be {allowed_values(spec.name)}, not {value!r}.")
+    return spec.type(value)
