@@ -1,0 +1,36 @@
+"""Any function of color, baked into 64x64x64 bins so that a pixel costs one look-up."""
+
+from functools import cache
+
+import numpy as np
+
+from ..jit import inline, kernel
+
+BINS = 64**3
+
+
+@cache
+def bin_centers() -> np.ndarray:
+    """The BGR color (BINS, 3) in the middle of each bin."""
+    return np.indices((64, 64, 64), np.float32).reshape(3, -1).T * 4 + 1.5
+
+
+def bins_of(bgr: np.ndarray) -> np.ndarray:
+    """The bin of each color in a uint8 array (..., 3)."""
+    pixels = np.ascontiguousarray(bgr).reshape(1, -1, 3)
+    return look_up(np.arange(BINS, dtype=np.int32), pixels).reshape(bgr.shape[:-1])
+
+
+@inline
+def bin_of(blue: int, green: int, red: int) -> np.uint32:
+    return np.uint32((blue >> 2 << 12) | (green >> 2 << 6) | (red >> 2))
+
+
+@kernel
+def look_up(table: np.ndarray, bgr: np.ndarray) -> np.ndarray:
+    """A table (BINS,) applied to a contiguous picture (h, w, 3)."""
+    values = np.empty(bgr.shape[:2], table.dtype)
+    flat, out = bgr.reshape(-1), values.reshape(-1)
+    for i in range(out.size):
+        out[i] = table[bin_of(flat[3 * i], flat[3 * i + 1], flat[3 * i + 2])]
+    return values
