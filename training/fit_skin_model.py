@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from skin_detection_ros.color.fitting import ColorCounts
 from skin_detection_ros.color.model import SHIPPED
-from skin_detection_ros.datasets import find_sets
+from skin_detection_ros.labelled.datasets import find_sets
 from skin_detection_ros.pictures import HAND
 
 PIXELS_A_PICTURE = 1500

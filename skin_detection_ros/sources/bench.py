@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..camera import pinhole
+from ..geometry.camera import pinhole
 from . import drawn_hand
 from .drawn_hand import Color
 

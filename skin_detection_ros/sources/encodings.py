@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ..camera import Camera
 from ..errors import InputError
+from ..geometry.camera import Camera
 from ..pictures import check_size, decode_picture
 
 

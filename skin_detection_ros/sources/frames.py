@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..camera import Camera
 from ..errors import InputError
+from ..geometry.camera import Camera
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from math import sin
 
-from .bench import DARK, LIGHT, Actor, Bench, Pose
+from .bench import DARK, LIGHT, Actor, Bench, Pose, View
 from .frames import Frame, Source
 from .media import DEFAULT_RATE
 
@@ -22,6 +22,13 @@ def working_scene(size: tuple[int, int] = (640, 480)) -> Bench:
         return Pose(-0.18 + 0.06 * sin(0.8 * t), 0.07 - 0.05 * sin(1.3 * t), depth, 0.35)
 
     return Bench([Actor(right, LIGHT), Actor(left, DARK, (120, 120, 110), left=True)], size)
+
+
+def rehearsal() -> Iterator[View]:
+    """A few small frames that take the pipeline through all its loops."""
+    hand = Actor(lambda t: Pose(0.2 * t, 0.0, 0.5), LIGHT)
+    part = Actor(lambda t: Pose(t - 0.4, 0.0), (200, 60, 30), is_box=True)
+    return map(Bench([hand, part], (192, 144)).view, (0.0, 0.05, 0.1))
 
 
 def open_simulated(size: tuple[int, int]) -> Source:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .errors import InputError
-from .pictures import pictures_in, read_mask, read_picture
+from ..errors import InputError
+from ..pictures import pictures_in, read_mask, read_picture
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ A mask has far fewer runs than pixels, so this is several times faster than a la
 
 import numpy as np
 
-from .jit import inline, kernel
+from ..jit import inline, kernel
 
 
 class Regions:
@@ -27,6 +27,18 @@ class Regions:
     def cut_out(self, region: int) -> np.ndarray:
         """One region's mask, the size of its box."""
         return _cut_out(self._runs, self.boxes[region], region)
+
+
+def rim(shape: tuple[int, ...]) -> np.ndarray:
+    """The mask of a picture's two outermost rows and columns."""
+    mask = np.full(shape[:2], 255, np.uint8)
+    mask[2:-2, 2:-2] = 0
+    return mask
+
+
+def inward(box: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The direction (x, y) away from the parts of the rim that a box touches, or (0, 0)."""
+    return (box[:2] <= 1).astype(float) - (box[2:] >= np.array(shape[1::-1]) - 1)
 
 
 @inline

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .pictures import HAND, UNSCORED
+from ..pictures import HAND, UNSCORED
 
 LEAST_SHARE = 0.001  # of the picture: the smallest hand that counts, and the smallest false alarm
 Summary = dict[str, float | None]

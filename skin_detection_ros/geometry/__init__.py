@@ -1,0 +1,1 @@
+"""Crops, skeletons, regions and cameras: what every stage speaks in."""

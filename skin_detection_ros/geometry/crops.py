@@ -1,0 +1,81 @@
+"""A turned square of the picture, and the mapping between it and the picture."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+
+class Crop(NamedTuple):
+    x: float  # the center, in pixels
+    y: float
+    size: float
+    angle: float = 0.0  # radians clockwise from the picture's up to the crop's up
+
+    def matrix(self, side: int) -> np.ndarray:
+        """The affine map (2, 3) from a `side` x `side` sample of the crop to the picture."""
+        scale = self.size / side
+        cos, sin = scale * math.cos(self.angle), scale * math.sin(self.angle)
+        half = (side - 1) / 2
+        return np.array(
+            [[cos, -sin, self.x - half * (cos - sin)], [sin, cos, self.y - half * (sin + cos)]]
+        )
+
+    def sample(self, image: np.ndarray, side: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, self.matrix(side), (side, side), None, flags, border)
+
+    def to_picture(self, points: np.ndarray, side: int) -> np.ndarray:
+        """Points (..., 2) of a sample, in the picture's pixels."""
+        matrix = self.matrix(side)
+        return points @ matrix[:, :2].T + matrix[:, 2]
+
+    def to_sample(self, points: np.ndarray, side: int) -> np.ndarray:
+        inverse = cv2.invertAffineTransform(self.matrix(side))
+        return points @ inverse[:, :2].T + inverse[:, 2]
+
+    def visible(self, shape: tuple[int, ...], side: int) -> np.ndarray:
+        """Which pixels of a sample lie inside a picture of this shape."""
+        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * shape[1::-1] - 0.5
+        fixed = np.rint(self.to_sample(corners, side) * 8).astype(np.int32)
+        return cv2.fillConvexPoly(np.zeros((side, side), np.uint8), fixed, 1, shift=3).view(bool)
+
+    def paste(
+        self, sample: np.ndarray, to_canvas: np.ndarray, size: tuple[int, int], outside: float = 0
+    ) -> np.ndarray:
+        """A sample drawn on a canvas of this size. `to_canvas` (2, 3) maps the picture to it."""
+        matrix = to_canvas[:, :2] @ self.matrix(len(sample))
+        matrix[:, 2] += to_canvas[:, 2]
+        return cv2.warpAffine(sample, matrix, size, borderValue=outside)
+
+    def resembles(self, other: "Crop") -> bool:
+        near = math.dist(self.center, other.center) < 0.1 * self.size
+        return near and 0.8 < self.size / other.size < 1.25 and self.up @ other.up > 0.9
+
+    def moved(self, shift: np.ndarray) -> "Crop":
+        return self._replace(x=self.x + shift[0], y=self.y + shift[1])
+
+    @property
+    def center(self) -> np.ndarray:
+        return np.array([self.x, self.y])
+
+    @property
+    def up(self) -> np.ndarray:
+        return np.array([math.sin(self.angle), -math.cos(self.angle)])
+
+    def smooth_sample(self, image: np.ndarray, side: int) -> np.ndarray:
+        """A sample with little aliasing, where the picture's edge is continued outward."""
+        large = self.sample(image, 2 * side, cv2.BORDER_REPLICATE)
+        return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def resizing(scale: np.ndarray, origin: tuple[int, int] = (0, 0)) -> np.ndarray:
+    """The affine map (2, 3) that `cv2.resize` applies to a window that starts at `origin`."""
+    x, y = scale
+    return np.array([[x, 0, (0.5 - origin[0]) * x - 0.5], [0, y, (0.5 - origin[1]) * y - 0.5]])
+
+
+def angle_of(direction: np.ndarray) -> float:
+    """The angle of the crop whose up is this direction (x, y)."""
+    return math.atan2(direction[0], -direction[1])

@@ -1,0 +1,79 @@
+"""The geometry of a hand's 21 landmarks (21, 2), in MediaPipe's order."""
+
+import math
+
+import cv2
+import numpy as np
+
+from .crops import Crop, angle_of
+
+WRIST, MIDDLE_KNUCKLE = 0, 9
+KNUCKLES = [5, 9, 13, 17]
+PALM = [0, 1, 2, 5, 9, 13, 17]
+FINGERS = [[0, 1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20]]
+_AVERAGE_BONES = 0.18  # metres from an adult's wrist to the tip of the middle finger
+_SUBPIXEL_BITS = 3
+
+
+def direction(points: np.ndarray) -> np.ndarray:
+    """The unit vector from the wrist toward the knuckles."""
+    along = (points[5] + points[13]) / 4 + points[9] / 2 - points[WRIST]
+    return along / max(math.hypot(*along), 1e-6)
+
+
+def palm_length(points: np.ndarray) -> float:
+    """Pixels from wrist to knuckles as if the palm faced the camera: the hand's unit of size."""
+    length, width = math.dist(points[0], points[9]), math.dist(points[5], points[17])
+    return max(length, 1.3 * width, 0.42 * math.hypot(*np.ptp(points, axis=0)), 2.0)
+
+
+def _bounds(points: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The center and the sides of the box around points that stands along `up`."""
+    axes = np.array([[-up[1], up[0]], up])
+    turned = points @ axes.T
+    low, high = turned.min(axis=0), turned.max(axis=0)
+    return (low + high) / 2 @ axes, high - low
+
+
+def landmark_crop(points: np.ndarray) -> Crop:
+    """The crop in which the landmark network expects this hand."""
+    up = direction(points)
+    center, sides = _bounds(points[[*PALM, 3, 6, 10, 14, 18]], up)
+    x, y = center + 0.1 * sides[1] * up
+    return Crop(x, y, max(2 * sides.max(), 8.0), angle_of(up))
+
+
+def outline_crop(points: np.ndarray) -> Crop:
+    """An upright crop that holds the whole hand and a little of its surroundings."""
+    up = direction(points)
+    (x, y), sides = _bounds(points, up)
+    return Crop(x, y, sides.max() + 0.9 * palm_length(points), angle_of(up))
+
+
+def draw(canvas: np.ndarray, points: np.ndarray, thickness: float, color: int = 255) -> np.ndarray:
+    """Fill the palm and stroke the fingers."""
+    fixed = np.rint(points * (1 << _SUBPIXEL_BITS)).astype(np.int32)
+    cv2.fillConvexPoly(canvas, cv2.convexHull(fixed[PALM]), color, cv2.LINE_8, _SUBPIXEL_BITS)
+    bones = [fixed[chain] for chain in (*FINGERS, [0, 17])]
+    cv2.polylines(canvas, bones, False, color, max(round(thickness), 1), cv2.LINE_8, _SUBPIXEL_BITS)
+    return canvas
+
+
+def same_hand(a: np.ndarray, b: np.ndarray) -> bool:
+    """Whether two skeletons are two sightings of one hand, and not two hands that overlap."""
+    size = max(palm_length(a), palm_length(b))
+    return bool(
+        np.hypot(*(a - b).T).mean() < 0.55 * size or math.dist(a.mean(0), b.mean(0)) < 0.3 * size
+    )
+
+
+def pixels_a_metre(points: np.ndarray, shape: np.ndarray) -> float:
+    """The picture's scale at a hand of average size, whose pose in metres is `shape` (21, 3)."""
+    flat = shape[:, :2] * (_AVERAGE_BONES / sum(_bone_lengths(shape)))
+    spreads = [np.square(p - p.mean(axis=0)).sum() for p in (points, flat)]
+    return math.sqrt(spreads[0] / spreads[1])
+
+
+def _bone_lengths(shape: np.ndarray) -> np.ndarray:
+    """From the wrist to the tip of the middle finger."""
+    return np.linalg.norm(np.diff(shape[[WRIST, *FINGERS[2]]], axis=0), axis=1)

@@ -1,0 +1,1 @@
+"""Labelled sets, and scoring against them."""
