@@ -1,0 +1,171 @@
+"""A thumbnail of the scene, and what has changed in it."""
+
+import cv2
+import numpy as np
+
+from ..geometry.crops import Crop, resizing
+from ..geometry.regions import Regions, rim
+from ..jit import kernel
+
+SIDE = 128  # of the thumbnail, the longer one
+_SETTLE_SECONDS = 3.0  # a change that lies still this long, and is no hand, becomes background
+_NOISE, _CONTRAST = 7.0, 0.09  # a change exceeds this many levels plus this share of the level
+_LIGHT_STEP = 0.015
+_HAND_SIZED = 0.002  # of the picture
+_LATELY = 0.4  # seconds
+_LEAST_MOVING = 8  # pixels
+
+
+def thumbnail(bgr: np.ndarray) -> np.ndarray:
+    """Each pixel averages 16 samples, so the cost does not grow with the picture."""
+    scale = SIDE / max(bgr.shape[:2])
+    width, height = (max(round(side * scale), 1) for side in bgr.shape[1::-1])
+    double = cv2.resize(bgr, (2 * width, 2 * height))
+    return cv2.resize(double, (width, height), interpolation=cv2.INTER_AREA)
+
+
+class Scene:
+    """Masks here are the thumbnail's size, 0 or 255."""
+
+    def __init__(self, small: np.ndarray, shape: tuple[int, ...]) -> None:
+        self.shape = shape[:2]
+        self.scale = np.divide(shape[1::-1], small.shape[1::-1])  # picture pixels a thumbnail pixel
+        self.small = small
+        self.light = np.ones(3)  # each channel's gain since the first frame
+        self.moving = np.zeros(small.shape[:2], np.uint8)  # differs from the last frame
+        self.foreground = np.zeros_like(self.moving)  # differs from the background
+        self.known = np.zeros_like(self.moving)  # where the background has been seen
+        self.rim = rim(small.shape)
+        self.is_first = True
+        self.adapting = True  # while false, the background and known colors stay as they are
+        self.is_cut = self.was_cut = False  # whether this frame has little in common with the last
+        self.background = small.astype(np.float32)
+        self._unsettled = np.zeros(small.shape[:2], np.float32)  # seconds until it is background
+
+    def observe(self, small: np.ndarray) -> None:
+        last, self.small, self.is_first = self.small, small, False
+        gain = _median_ratio(small, self.background)
+        gain = gain if np.abs(gain - 1).max() > _LIGHT_STEP else np.ones(3)
+        self.moving = _differs(small, last, _median_ratio(small, last))
+        self.was_cut = self.is_cut
+        self.is_cut = cv2.countNonZero(self.moving) > 0.5 * self.moving.size
+        if self.is_cut:
+            self.background[:], self.known[:] = small, 0
+        elif (gain != 1).any():
+            self.background = cv2.transform(self.background, np.diag(gain))
+            self.light = self.light * gain
+        self.foreground = _differs(small, self.background, np.ones(3)) & self.known
+
+    def learn(self, hands: np.ndarray, interval: float) -> None:
+        """Update the background, except under `hands`."""
+        if not self.adapting:
+            hands = hands | self.known
+        state = (self.background, self.known, self._unsettled)
+        _learn(*state, self.small, self.moving, self.foreground, hands, interval)
+
+    def doubt(self, hand: np.ndarray) -> None:
+        """Forget the background where a verified hand looks like it: the hand had been learnt."""
+        self.known &= ~hand | self.foreground
+
+    def has_motion(self, where: np.ndarray) -> bool:
+        """Whether something as large as a small hand moves inside a mask."""
+        moving = self.moving & where
+        if cv2.countNonZero(moving) < _LEAST_MOVING:
+            return False
+        # Only the rim of a plain thing moves, so its size is what it has lately swept over.
+        lately = cv2.compare(self._unsettled, _SETTLE_SECONDS - _LATELY, cv2.CMP_GT)
+        changed = moving | self.foreground & lately & where
+        regions = Regions(cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)))
+        sized = regions.areas >= _HAND_SIZED * where.size
+        return bool((sized & (regions.sums(moving) >= 255 * _LEAST_MOVING)).any())
+
+    @property
+    def unchanged(self) -> np.ndarray:
+        return self.known & ~self.foreground
+
+    def grown(self, mask: np.ndarray, pixels: int) -> np.ndarray:
+        return cv2.dilate(mask, np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8))
+
+    def blank(self) -> np.ndarray:
+        return np.zeros_like(self.moving)
+
+    def paste(self, crop: Crop, sample: np.ndarray) -> np.ndarray:
+        """A mask over a crop of the picture, as a mask of the thumbnail."""
+        pasted = crop.paste(sample, resizing(1 / self.scale), self.moving.shape[::-1])
+        return cv2.threshold(pasted, 0, 255, cv2.THRESH_BINARY)[1]
+
+    def sample(self, image: np.ndarray, crop: Crop, side: int) -> np.ndarray:
+        """The part of a thumbnail that a crop of the picture covers."""
+        x, y = (crop.center + 0.5) / self.scale - 0.5
+        return Crop(x, y, crop.size / self.scale[0], crop.angle).sample(image, side)
+
+    def polygons(self, polygons: list[np.ndarray]) -> np.ndarray:
+        """Convex polygons (n, 2) of the picture, as a mask of the thumbnail."""
+        mask = self.blank()
+        for corners in polygons:
+            cv2.fillConvexPoly(mask, (corners / self.scale).astype(np.int32), 255)
+        return mask
+
+
+@kernel
+def _median_ratio(now: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """The change in each channel's gain (3,). It is 1 unless most of the picture agrees."""
+    gain = np.ones(3)
+    for channel in range(3):
+        counts = np.zeros(513, np.int64)  # of ratios from 0 to 4
+        for y in range(0, now.shape[0], 4):
+            for x in range(0, now.shape[1], 4):
+                a, b = now[y, x, channel], before[y, x, channel]
+                if min(a, b) > 10 and max(a, b) < 250:
+                    counts[min(int(128 * a / b + 0.5), 512)] += 1
+        total = np.cumsum(counts)
+        median = np.searchsorted(total, total[-1] / 2)
+        agreeing = counts[int(0.93 * median) : int(1.07 * median) + 2].sum()
+        if total[-1] > 20 and agreeing > 0.55 * total[-1]:
+            gain[channel] = median / 128
+    return gain
+
+
+@kernel
+def _differs(now: np.ndarray, before: np.ndarray, gain: np.ndarray) -> np.ndarray:
+    differs = np.empty(now.shape[:2], np.uint8)
+    a, b, out = now.reshape(-1), before.reshape(-1), differs.reshape(-1)
+    gains = np.float32(gain[0]), np.float32(gain[1]), np.float32(gain[2])
+    for i in range(out.size):
+        changed = False
+        for channel in range(3):
+            expected = min(np.float32(b[3 * i + channel]) * gains[channel], np.float32(255))
+            limit = np.float32(_NOISE) + np.float32(_CONTRAST) * expected
+            changed |= abs(np.float32(a[3 * i + channel]) - expected) > limit
+        out[i] = 255 * changed
+    return differs
+
+
+@kernel
+def _learn(
+    background: np.ndarray,
+    known: np.ndarray,
+    unsettled: np.ndarray,
+    small: np.ndarray,
+    moving: np.ndarray,
+    foreground: np.ndarray,
+    hands: np.ndarray,
+    interval: float,
+) -> None:
+    drift = np.float32(min(interval / _SETTLE_SECONDS, 1.0))
+    for y in range(small.shape[0]):
+        for x in range(small.shape[1]):
+            if hands[y, x]:
+                unsettled[y, x] = _SETTLE_SECONDS
+                continue
+            if moving[y, x] or not foreground[y, x]:
+                unsettled[y, x] = _SETTLE_SECONDS
+            else:
+                unsettled[y, x] -= interval
+            rate = np.float32(0) if foreground[y, x] else drift
+            if unsettled[y, x] <= 0 or not (known[y, x] or moving[y, x]):
+                rate, known[y, x] = np.float32(1), 255
+            for channel in range(3):
+                background[y, x, channel] += rate * (
+                    small[y, x, channel] - background[y, x, channel]
+                )

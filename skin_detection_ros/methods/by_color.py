@@ -1,0 +1,62 @@
+"""Every region of skin color is a hand."""
+
+import itertools
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from ..geometry.regions import Regions
+from ..hands.scene import Scene
+from ..jit import kernel
+from ..result import Hand, HandState, Roi
+from ..watch.timeline import Moment
+from .found import Found
+from .parts import Parts
+
+
+class ByColor:
+    def __init__(self, scene: Scene, ids: Iterator[int]) -> None:
+        self._scene, self._ids = scene, ids
+        self._last_boxes, self._last_ids = np.empty((0, 4), int), np.empty(0, int)
+        self._explained = scene.blank()
+
+    def find(self, parts: Parts, bgr: np.ndarray, moment: Moment) -> Found:
+        mask, confirmed = parts.segmenter.segment(bgr)
+        regions = Regions(mask)
+        kept = np.flatnonzero(regions.areas >= parts.settings.min_area * mask.size)
+        kept = kept[np.argsort(-regions.areas[kept], kind="stable")]
+        shares = (regions.sums(confirmed) / 255 / regions.areas)[kept].tolist()
+        boxes = regions.boxes[kept]
+        rois = [Roi(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes.tolist()]
+        hands = [
+            Hand(id_, HandState.COLOR_ONLY, roi, regions.cut_out(region), share)
+            for id_, roi, region, share in zip(
+                self._identify(boxes), rois, kept, shares, strict=True
+            )
+        ]
+        small = cv2.resize(mask, self._explained.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        before, self._explained = self._explained, self._scene.grown(small, 2)
+        return Found(hands, self._scene.blank(), before | self._explained)
+
+    def _identify(self, boxes: np.ndarray) -> list[int]:
+        ids = _inherit(boxes, self._last_boxes, self._last_ids)
+        ids[ids < 0] = list(itertools.islice(self._ids, np.count_nonzero(ids < 0)))
+        self._last_boxes, self._last_ids = boxes, ids
+        return ids.tolist()
+
+
+@kernel
+def _inherit(boxes: np.ndarray, last_boxes: np.ndarray, last_ids: np.ndarray) -> np.ndarray:
+    """In turn, each box takes the id of the free last box that it overlaps most, or else -1."""
+    ids, free = np.full(len(boxes), -1), np.ones(len(last_ids), np.bool_)
+    for i in range(len(boxes)):
+        best, most = -1, 0
+        for j in range(len(last_ids)):
+            width = min(boxes[i, 2], last_boxes[j, 2]) - max(boxes[i, 0], last_boxes[j, 0])
+            height = min(boxes[i, 3], last_boxes[j, 3]) - max(boxes[i, 1], last_boxes[j, 1])
+            if free[j] and width > 0 and width * height > most:
+                best, most = j, width * height
+        if best >= 0:
+            ids[i], free[best] = last_ids[best], False
+    return ids

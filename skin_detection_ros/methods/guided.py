@@ -1,0 +1,65 @@
+"""The detector says which skin is a hand. Color says which pixels, and where to look next."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from ..hands.memory import Memory
+from ..hands.pixels import hand_mask
+from ..hands.scene import Scene
+from ..hands.track import Track
+from ..result import Hand, HandState, Roi
+from ..watch.timeline import Moment
+from .found import Found
+from .parts import Parts
+from .schedule import Schedule
+from .search import Job
+
+_LONG_GAP = 0.4  # seconds between frames, from which a changed view gets the full search
+_TRUST = {HandState.VERIFIED: 1.0, HandState.HELD: 0.8, HandState.PREDICTED: 0.4}
+
+
+class Guided:
+    def __init__(self, scene: Scene, ids: Iterator[int]) -> None:
+        self._scene = scene
+        self._memory = Memory(scene, ids)
+        self._schedule = Schedule(scene, self._memory)
+        self._explained = scene.blank()
+
+    def find(self, parts: Parts, bgr: np.ndarray, moment: Moment) -> Found:
+        scene, memory, (now, interval) = self._scene, self._memory, moment
+        job = Job(parts.detector, parts.skin, bgr, now)
+        memory.follow(bgr, now, interval)
+        arms = memory.arms()
+        explained = self._explained | self._explain(arms)
+        if scene.is_first or (scene.is_cut and interval > _LONG_GAP):
+            self._schedule.everywhere(job)
+        elif scene.is_cut and not scene.was_cut:
+            self._schedule.afresh(job)
+        else:
+            self._schedule.step(job, explained, interval)
+        if any(track.verified_at == now for track in memory.tracks):
+            arms = memory.arms()
+        memory.notice_entries(now)
+        memory.release(now, parts.settings.release_time)
+
+        hands = [self._hand(parts, bgr, t, now) for t in sorted(memory.tracks, key=lambda t: t.id)]
+        self._explained = self._explain(arms)
+        occupied = scene.grown(memory.hands(), 2) | arms & ~scene.known
+        return Found(hands, occupied, scene.grown(explained | self._explained, 3))
+
+    def _explain(self, arms: np.ndarray) -> np.ndarray:
+        """Fingers that stretch, what they hold and their shadow lie close around a hand."""
+        return self._scene.grown(self._memory.hands(), 4) | arms
+
+    def _hand(self, parts: Parts, bgr: np.ndarray, track: Track, now: float) -> Hand:
+        light, forearm = self._scene.light, parts.settings.include_forearm
+        roi, mask = hand_mask(bgr, track, light, parts.skin, parts.levels, forearm)
+        inside = Roi(*cv2.boundingRect(mask))
+        if inside.width:
+            roi, mask = inside._replace(x=roi.x + inside.x, y=roi.y + inside.y), mask[inside.window]
+        state = track.state(now)
+        landmarks = track.landmarks if state == HandState.VERIFIED else None
+        confidence = track.confidence * _TRUST[state]
+        return Hand(track.id, state, roi, mask, confidence, landmarks, track.pixels_a_metre)

@@ -1,0 +1,111 @@
+"""Frame in, hands out."""
+
+import itertools
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from .errors import InputError
+from .geometry.camera import Camera
+from .hands.ranging import Ranging, check_geometry
+from .hands.scene import Scene, thumbnail
+from .hands.zones import pad
+from .methods.by_color import ByColor
+from .methods.guided import Guided
+from .methods.parts import Parts
+from .one_core import one_core
+from .pictures import check_size
+from .result import Result, Status
+from .settings import Settings
+from .watch.sight import judge
+from .watch.timeline import Timeline
+
+_MOTION_SECONDS = 0.3  # unexplained motion is reported for this long, so that it does not flicker
+
+
+class HandPipeline:
+    """Finds the hands in one camera's frames. The same frames and stamps give the same results."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._parts = Parts(settings or Settings())
+        self.adapting = True  # while false, known colors and the background are not learnt again
+        self.reset()
+
+    @property
+    def settings(self) -> Settings:
+        return self._parts.settings
+
+    def configure(self, settings: Settings, reload: Collection[str] = ()) -> None:
+        """Change settings from the next frame on, from any thread. An error changes nothing."""
+        self._parts = Parts(settings, self._parts, reload)
+
+    def reset(self) -> None:
+        """Forget every hand and the scene. The next frame gets the full search."""
+        self._ids = itertools.count(1)
+        self._timeline, self._ranging = Timeline(), Ranging()
+        self._scene: Scene | None = None
+        self._motion_until = -math.inf
+
+    @one_core()
+    def process(
+        self,
+        bgr: np.ndarray,
+        stamp_seconds: float,
+        depth: np.ndarray | None = None,
+        camera: Camera | None = None,
+    ) -> Result:
+        """`bgr` is uint8 (h, w, 3). With a `camera`, and `depth` in metres, hands get positions."""
+        parts, bgr = self._parts, _checked(bgr)
+        settings, shape = parts.settings, bgr.shape[:2]
+        check_geometry(shape, depth, camera)
+        moment = self._timeline.advance(stamp_seconds)
+
+        small = thumbnail(bgr)
+        sight = judge(small)
+        scene = self._observe(small, shape, settings)
+        scene.adapting = self.adapting and sight.state != Status.BLIND
+        found = self._method.find(parts, bgr, moment)
+        self._ranging.locate(found.hands, depth, camera, moment.now)
+        hands = [hand for hand in found.hands if parts.zones.keeps(hand, shape)]
+
+        mask = np.zeros(shape, np.uint8)
+        for hand in hands:
+            if settings.mask_margin:
+                pad(hand, settings.mask_margin, shape)
+            mask[hand.roi.window] |= hand.mask
+        if scene.has_motion(parts.zones.watched(small.shape[:2]) & ~found.explained):
+            self._motion_until = moment.now + _MOTION_SECONDS
+        scene.learn(found.occupied, moment.interval)
+        return Result(mask, hands, sight, unexplained_motion=moment.now < self._motion_until)
+
+    def warm_up(self) -> None:
+        """Compile every loop, so that no later frame is slow. It resets."""
+        from .sources.scenes import rehearsal
+
+        own, views = self._parts, list(rehearsal())
+        for parts in (own, Parts(own.settings.changed({"method": "color"}), own)):
+            self._parts = parts
+            for index, view in enumerate(views):
+                self.process(view.bgr, index / 30)
+        self._parts = own
+        self.reset()
+
+    def _observe(self, small: np.ndarray, shape: tuple[int, ...], settings: Settings) -> Scene:
+        kind = Guided if settings.method == "guided" else ByColor
+        if self._scene and self._scene.shape == shape and isinstance(self._method, kind):
+            self._scene.observe(small)
+        else:
+            self._scene = Scene(small, shape)
+            self._method: Guided | ByColor = kind(self._scene, self._ids)
+        return self._scene
+
+
+def _checked(bgr: np.ndarray) -> np.ndarray:
+    if not isinstance(bgr, np.ndarray) or bgr.dtype != np.uint8 or bgr.shape[2:] != (3,):
+        got = (
+            f"{bgr.dtype} of shape {bgr.shape}" if isinstance(bgr, np.ndarray) else repr(type(bgr))
+        )
+        raise InputError(f"The picture must be BGR, uint8 of shape (height, width, 3), not {got}.")
+    check_size(bgr.shape[1], bgr.shape[0])
+    return np.require(bgr, requirements="CW")  # so that each loop is compiled for one layout

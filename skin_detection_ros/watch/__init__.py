@@ -1,0 +1,1 @@
+"""Whether the pictures and their timing can be trusted."""

@@ -1,0 +1,95 @@
+"""The state of a stream of frames, from when they come and what they show. Times are seconds."""
+
+from collections import deque
+
+from ..result import Status, Verdict
+from ..settings import Settings
+
+_GOOD_FRAMES = 3  # in a row, before the state is OK again
+_LOSS_WINDOW, _MOST_LOST = 7, 2  # answers, and the frames that may be lost among them
+_DELAY_MEMORY = 10.0
+_NEW_TIMELINE = 2.5  # a stamp that goes back this far is a looping bag or a new clock
+
+
+class Health:
+    """`now` is a steady clock, so that a paused /clock can't stop the watchdog."""
+
+    def __init__(self) -> None:
+        self.received = self.answered = self.lost = 0
+        self._arrived: float | None = None
+        self._changed = 0.0  # when the pixels last differed from the frame before
+        self._busy_since: float | None = None
+        self._last: Verdict | None = None  # of the last frame that was worked on
+        self._good = 0
+        self._stamp = 0.0
+        self._gaps: deque[float] = deque(maxlen=30)
+        self._losses = deque([0], maxlen=_LOSS_WINDOW)
+        self._delays: deque[tuple[float, float]] = deque()  # (now, delay), rising in both
+        self._lateness = 0.0
+
+    def frame_arrived(
+        self, now: float, stamp: float, clock: float, is_repeat: bool, settings: Settings
+    ) -> None:
+        """`clock` is the time on the clock that stamps are made with, give or take an offset."""
+        resumed = self._arrived is None or now - self._arrived > settings.frame_timeout
+        gap, self._stamp, self._arrived = stamp - self._stamp, stamp, now
+        self.received += 1
+        if not is_repeat:
+            self._changed = now
+        if resumed:
+            self._gaps.clear()
+            self._good = 0
+        elif gap > 0:
+            if len(self._gaps) >= 5:
+                usual = sorted(self._gaps)[len(self._gaps) // 3]
+                self.frames_lost(max(int(gap / usual + 0.25) - 1, 0))
+            self._gaps.append(gap)
+
+        if gap < -_NEW_TIMELINE or gap == 0:  # a stamp that stands still says nothing of delay
+            self._delays.clear()
+        delay = clock - stamp
+        while self._delays and self._delays[-1][1] >= delay:
+            self._delays.pop()
+        self._delays.append((now, delay))
+        while self._delays[0][0] < now - _DELAY_MEMORY:
+            self._delays.popleft()
+        self._lateness = delay - self._delays[0][1]
+
+    def frames_lost(self, count: int) -> None:
+        self.lost += count
+        if self._good:  # the first frame's full search is expected to cost some
+            self._losses[-1] += count
+
+    def work_started(self, now: float) -> None:
+        self._busy_since = now
+
+    def work_finished(self, verdict: Verdict) -> None:
+        self._busy_since, self._last = None, verdict
+        self._losses.append(0)
+        self._good = 0 if verdict.state == Status.BLIND else self._good + 1
+        self.answered += verdict.state != Status.BLIND
+
+    def verdict(self, now: float, settings: Settings) -> Verdict | None:
+        """None until a frame has arrived."""
+        if self._arrived is None:
+            return None
+        if now - self._arrived > settings.frame_timeout:
+            return Verdict(Status.BLIND, f"no frame for over {settings.frame_timeout:g} s")
+        if self._last is None:
+            return Verdict(Status.STARTING, "searching the first frame")
+        if self._last.state == Status.BLIND:
+            return self._last
+        if 0 < settings.freeze_timeout <= self._arrived - self._changed:
+            return Verdict(Status.BLIND, "the picture is frozen: its bytes do not change")
+        if self._busy_since is not None and now - self._busy_since > settings.frame_timeout:
+            return Verdict(Status.BLIND, "the pipeline is taking too long over a frame")
+        if self._last.state != Status.OK:
+            return self._last
+        if self._lateness > settings.max_delay:
+            return Verdict(Status.DEGRADED, f"frames arrive over {settings.max_delay:g} s late")
+        if sum(self._losses) > _MOST_LOST:
+            return Verdict(Status.DEGRADED, "frames are being lost")
+        if self._good < _GOOD_FRAMES:
+            state = Status.STARTING if self.answered < _GOOD_FRAMES else Status.DEGRADED
+            return Verdict(state, "waiting for a few good frames")
+        return self._last

@@ -1,0 +1,41 @@
+"""Whether a picture is good enough that finding no hand in it means something."""
+
+import cv2
+import numpy as np
+
+from ..result import Status, Verdict
+
+_BLIND_LEVEL, _POOR_LEVEL = 16, 32  # nearly all of the picture is darker than this
+_CLIPPED = 248
+_BLIND_DETAIL, _POOR_DETAIL = 3, 5  # the strongest edges are weaker than this
+_HIDDEN_SHARE = 0.7
+
+
+def judge(small: np.ndarray) -> Verdict:
+    """`small` is a thumbnail, in which sensor noise has mostly averaged out."""
+    gray = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+    darker = _cumulative(gray)
+    if darker[_BLIND_LEVEL] > 0.995:
+        return Verdict(Status.BLIND, "the picture is black; check the lens cap and the light")
+    if darker[_CLIPPED] < 0.02:
+        return Verdict(Status.BLIND, "the picture is washed out; lower the exposure")
+    # A cover leaves smooth shading at most, which a difference of blurs removes with the noise.
+    fine = cv2.blur(gray, (2, 2), anchor=(0, 0))
+    fine = cv2.blur(fine, (2, 2), anchor=(1, 1))
+    weaker = _cumulative(cv2.absdiff(fine, cv2.blur(fine, (7, 7), borderType=cv2.BORDER_REPLICATE)))
+    if weaker[_BLIND_DETAIL - 1] > 0.997:
+        return Verdict(Status.BLIND, "the picture has no detail; the lens may be covered")
+    if darker[_POOR_LEVEL] > 0.98:
+        return Verdict(Status.DEGRADED, "the picture is too dark to trust; add light")
+    if darker[_BLIND_LEVEL] > _HIDDEN_SHARE:
+        return Verdict(Status.DEGRADED, "most of the picture is black; it may be partly covered")
+    if darker[_CLIPPED] < 1 - _HIDDEN_SHARE:
+        return Verdict(Status.DEGRADED, "most of the picture is washed out; lower the exposure")
+    if weaker[_POOR_DETAIL - 1] > 0.997:
+        return Verdict(Status.DEGRADED, "the picture has little detail; check focus and the lens")
+    return Verdict(Status.OK)
+
+
+def _cumulative(gray: np.ndarray) -> np.ndarray:
+    """The share of pixels at or below each level."""
+    return cv2.calcHist([gray], [0], None, [256], [0, 256]).ravel().cumsum() / gray.size
