@@ -1,0 +1,47 @@
+"""Score the pipeline on labelled sets, and draw the worst cases."""
+
+import argparse
+import json
+from pathlib import Path
+
+from .options import add_settings, settings_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folders",
+        type=Path,
+        nargs="+",
+        metavar="DIR",
+        help="holds images/ and masks/, or such sets",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("evaluation"),
+        help="gets scores.json and worst.png (default: %(default)s)",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..files import write_atomically
+    from ..labelled.datasets import find_sets
+    from ..labelled.evaluation import draw_worst, evaluate, still_masker, summarize
+    from ..labelled.scores import format_table
+    from ..pictures import write_picture
+
+    settings = settings_of(args)
+    sets = find_sets(args.folders)
+    masker = still_masker(settings)
+    scores = evaluate(sets, masker)
+    rows = summarize(scores)
+    report = json.dumps(
+        {"overall": rows["overall"], "sets": dict(list(rows.items())[:-1])}, indent=2
+    )
+    write_atomically(args.output / "scores.json", report.encode())
+    write_picture(args.output / "worst.png", draw_worst(sets, scores, masker))
+    table = f"{format_table(rows)}\nscores.json and worst.png are in {args.output}"
+    print(report if args.json else table)

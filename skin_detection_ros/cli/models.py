@@ -1,0 +1,26 @@
+"""Fetch the detector's weights, for a robot that will be offline."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import InputError
+from .options import add_settings, settings_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, help="a folder for model_dir (default: the cache)"
+    )
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..detection.weights import cache_folder, download_weights, load_weights
+
+    folder = Path(args.output or settings_of(args).model_dir or cache_folder()).expanduser()
+    try:
+        load_weights(str(folder))
+    except InputError:
+        download_weights(folder)
+        load_weights(str(folder))
+    print(f"The weights are in {folder.resolve()}")
