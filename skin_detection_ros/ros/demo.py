@@ -1,0 +1,141 @@
+"""Run the camera, the segmentation and the example planner as real processes, and watch them."""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import Image
+
+from skin_detection_ros.msg import HandArray, HandStatus
+
+from ..cli.options import add_settings, settings_of
+from ..errors import InputError
+from ..pictures import write_picture
+from ..result import HandState, Status
+from ..sources.encodings import decode_color
+from ..sources.opening import SIMULATED, is_still, open_source
+from .environment import isolate, node_command, transport_settings
+
+_PATIENCE = 180.0  # seconds; the first run downloads weights and compiles
+
+
+class Watcher:
+    """Prints the hands twice a second, counts messages, and keeps the overlay with the most hands."""
+
+    def __init__(self, namespace: str) -> None:
+        self.node = rclpy.create_node("demo", namespace=namespace)
+        self.status = HandStatus()
+        self.times: list[float] = []
+        self.masks = self._hands = 0
+        self.overlay: Image | None = None
+        self._most, self._printed = 0, 0.0
+        self.node.create_subscription(HandStatus, "hand/status", self._on_status, 10)
+        self.node.create_subscription(HandArray, "hand/roi", self._on_hands, 10)
+        self.node.create_subscription(Image, "hand/mask", self._on_mask, 5)
+        self.node.create_subscription(Image, "hand/overlay", self._on_overlay, 1)
+
+    def _on_status(self, status: HandStatus) -> None:
+        if status.state != self.status.state:
+            print(f"status {Status(status.state).name} {status.reason}", flush=True)
+        self.status = status
+
+    def _on_hands(self, message: HandArray) -> None:
+        self.times.append(time.monotonic())
+        self._hands = len(message.hands)
+        if self.times[-1] - self._printed > 0.5:
+            self._printed = self.times[-1]
+            print(f"{self._hands} hands", *map(_describe, message.hands), sep="; ", flush=True)
+
+    def _on_mask(self, mask: Image) -> None:
+        self.masks += 1
+
+    def _on_overlay(self, overlay: Image) -> None:
+        if self._hands >= self._most:
+            self.overlay, self._most = overlay, self._hands
+
+
+def _describe(hand: Any) -> str:
+    roi = hand.roi
+    where = f"{roi.width}x{roi.height} at ({roi.x_offset}, {roi.y_offset})"
+    return f"hand {hand.id} {HandState(hand.state).name.lower()} {where}, {hand.position.z:.2f} m"
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = vars(settings_of(args)).copy()
+    source = open_source(args.source)
+    camera = {"source": args.source, "field_of_view": 60.0}
+    if is_still(args.source):
+        settings["freeze_timeout"] = 0.0
+    elif source.stills:  # unrelated pictures: leave time for the full search of each
+        camera["rate"] = 1.0
+        settings.update(frame_timeout=2.0, release_time=0.0)
+    seconds = args.seconds or min(max((source.length or 0) / source.rate, 5.0), 30.0)
+    del source  # which frees a camera
+
+    isolate()
+    os.environ.update(transport_settings())
+    namespace = f"/demo_{os.getpid()}"
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    watcher = Watcher(namespace)
+    processes: list[subprocess.Popen] = []
+
+    def start(executable: str, **parameters: Any) -> None:
+        processes.append(subprocess.Popen(node_command(executable, namespace, **parameters)))
+
+    def watch(seconds: float, until: Any = lambda: False) -> None:
+        end = time.monotonic() + seconds
+        while time.monotonic() < end and not until():
+            rclpy.spin_once(watcher.node, timeout_sec=0.1)
+            if any(process.poll() is not None for process in processes):
+                raise InputError("A node has exited; the cause is above.")
+
+    try:
+        print("Starting the nodes. The first run takes up to a minute.", flush=True)
+        start("hand_node", **settings)
+        watch(_PATIENCE, lambda: watcher.status.reason.startswith("waiting"))
+        start("speed_limiter", robot_position=[0.0, -0.6, 0.7])
+        start("camera_node", **camera)
+        watch(15.0, lambda: watcher.times)
+        watch(seconds)
+    finally:
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.wait()
+        rclpy.shutdown()
+    if watcher.overlay is None or len(watcher.times) < 3:
+        raise InputError(f"No results arrived: {watcher.status.reason}")
+    write_picture(args.output, decode_color(watcher.overlay))
+    rate = (len(watcher.times) - 2) / (watcher.times[-1] - watcher.times[1])
+    print(f"Received {watcher.masks} masks and {len(watcher.times)} ROI messages at {rate:.1f} Hz.")
+    print(f"The overlay is {args.output}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
+    parser.add_argument(
+        "source", nargs="?", default=SIMULATED, help="a camera, video, picture, folder or bag"
+    )
+    parser.add_argument("-o", "--output", type=Path, default=Path("out/demo.png"))
+    parser.add_argument("--seconds", type=float, help="default: the video's length, from 5 to 30")
+    add_settings(parser)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        run(parser.parse_args())
+    except (InputError, OSError) as error:
+        print(f"demo: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        pass
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,48 @@
+"""The environment that the nodes are started in."""
+
+import os
+import random
+import shutil
+from pathlib import Path
+
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
+
+PACKAGE = "skin_detection_ros"
+_OWN_TRANSPORT = (
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_BUILTIN_TRANSPORTS",
+)
+_OWN_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
+_LEAST_SHARED_MEMORY = 512 << 20  # each process takes 64 MiB, which is all that Docker gives
+
+
+def transport_settings() -> dict[str, str]:
+    """Variables that make large images arrive whole and soon, less those that the user has set."""
+    # Without these, malloc maps and unmaps every frame's buffers.
+    settings = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+    has_own = any(map(os.environ.get, _OWN_TRANSPORT)) or any(map(os.path.exists, _OWN_FILES))
+    if not has_own and shutil.disk_usage("/dev/shm").total >= _LEAST_SHARED_MEMORY:
+        profile = Path(get_package_share_directory(PACKAGE), "config", "fastdds.xml")
+        settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(profile)
+    return {name: value for name, value in settings.items() if name not in os.environ}
+
+
+def isolate() -> None:
+    """Keep this process and its children on this machine, so that no real robot hears them."""
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
+    os.environ.setdefault("ROS_DOMAIN_ID", str(random.randint(60, 100)))
+
+
+def node_command(executable: str, namespace: str, **parameters: object) -> list[str]:
+    """The command that runs an installed node, as `ros2 run` would."""
+    path = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, executable)
+    command = [str(path), "--ros-args", "-r", f"__ns:={namespace}"]
+    for name, value in parameters.items():
+        quoted = "'{}'".format(value.replace("'", "''")) if isinstance(value, str) else value
+        command += ["-p", f"{name}:={quoted}"]
+    return command

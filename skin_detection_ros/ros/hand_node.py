@@ -1,0 +1,185 @@
+"""The `hand_segmentation` node: images in, hands out.
+
+The executor receives messages and parameters, a worker thread runs the pipeline on the newest
+frame, and the reporter's thread keeps the status coming whatever those two do.
+"""
+
+import threading
+import time
+import traceback
+from typing import Any
+
+import cv2
+import numpy as np
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from sensor_msgs.msg import Image
+from std_srvs.srv import SetBool, Trigger
+from visualization_msgs.msg import MarkerArray
+
+from skin_detection_ros.msg import HandArray
+
+from ..errors import InputError
+from ..hands.ranging import check_geometry
+from ..overlay import draw_overlay
+from ..pipeline import HandPipeline
+from ..result import Result, Status, Verdict
+from ..sources.encodings import decode_color
+from .inputs import CameraInputs
+from .messages import hands_message, image_message, markers_message, seconds_of
+from .parameters import declare_settings
+from .reporting import Reporter
+
+_LOG_PERIOD = 5.0
+_INACTIVE = Verdict(Status.BLIND, "the node is not active")
+
+
+class HandNode(LifecycleNode):
+    def __init__(self) -> None:
+        super().__init__("hand_segmentation", allow_undeclared_parameters=True)
+        described = ParameterDescriptor(description="Configure and activate on starting.")
+        autostart = self.declare_parameter("autostart", True, described).value
+        self._pipeline: HandPipeline | None = None
+        self._settings = declare_settings(self, self._change_settings)
+        self._reporter = Reporter(self, lambda: self._settings)
+        self._inputs = CameraInputs(self, self._reporter.frame_arrived)
+        self._mask = self.create_publisher(Image, "hand/mask", 5)
+        self._hands = self.create_publisher(HandArray, "hand/roi", 10)
+        self._overlay = self.create_publisher(Image, "hand/overlay", 2)
+        self._markers = self.create_publisher(MarkerArray, "hand/markers", 2)
+        self.create_service(Trigger, "~/reset", self._on_reset)
+        self.create_service(SetBool, "~/freeze_adaptation", self._on_freeze)
+        self._adapting = True
+        self._reset_wanted, self._stopping = threading.Event(), threading.Event()
+        self._worker: threading.Thread | None = None
+        self._logged: dict[str, float] = {}
+        if autostart:
+            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                self.destroy_node()
+                raise InputError("The node could not be configured; the cause is above.")
+            self.trigger_activate()
+
+    def on_configure(self, state: Any) -> TransitionCallbackReturn:
+        try:
+            self._pipeline = HandPipeline(self._settings)
+            self._pipeline.warm_up()
+        except Exception as error:  # rclpy would swallow it
+            self._reporter.restart(self._failure(error))
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self._reporter.restart(Verdict(Status.STARTING, f"waiting on {self._inputs.image_topic}"))
+        self._inputs.listen(True)
+        self._stopping.clear()
+        self._reset_wanted.set()
+        self._worker = threading.Thread(target=self._work, args=[self._pipeline], daemon=True)
+        self._worker.start()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        self._stopping.set()
+        if self._worker:
+            self._worker.join()
+        self._inputs.listen(False)
+        self._reporter.restart(_INACTIVE)
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
+        self._pipeline = None
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_deactivate
+
+    def destroy_node(self) -> None:
+        self.on_deactivate(None)
+        self._reporter.close()
+        super().destroy_node()
+
+    def _change_settings(self, values: dict[str, Any]) -> None:
+        settings = self._settings.changed(values)
+        if self._pipeline:
+            self._pipeline.configure(settings, reload=values)
+        self._settings = settings
+
+    def _on_reset(self, request: Any, response: Any) -> Any:
+        self._reset_wanted.set()
+        response.success, response.message = True, "The next frame gets the full search."
+        return response
+
+    def _on_freeze(self, request: Any, response: Any) -> Any:
+        self._adapting = not request.data
+        response.success, response.message = True, "Adapting." if self._adapting else "Frozen."
+        return response
+
+    def _work(self, pipeline: HandPipeline) -> None:
+        cv2.setNumThreads(1)
+        heard = time.monotonic()
+        while not self._stopping.is_set():
+            image = self._inputs.take(timeout=0.1)
+            if image is None:
+                if time.monotonic() - heard > 2:
+                    topic = self._inputs.image_topic
+                    self._complain(f"Waiting for images on {topic}. Is the camera running?", False)
+                continue
+            heard = time.monotonic()
+            self._reporter.work_started()
+            try:
+                self._answer(pipeline, image)
+            except Exception as error:  # whatever it is, say so and try the next frame
+                self._reporter.work_finished(self._failure(error))
+
+    def _answer(self, pipeline: HandPipeline, image: Any) -> None:
+        bgr = decode_color(image)
+        depth, camera, refusal = self._geometry(image, bgr)
+        if self._reset_wanted.is_set():
+            self._reset_wanted.clear()
+            pipeline.reset()
+        pipeline.adapting = self._adapting
+        result = pipeline.process(bgr, seconds_of(image.header), depth, camera)
+        if result.sight.state == Status.BLIND:
+            raise InputError(result.sight.reason)
+        self._reporter.work_finished(Verdict(result.sight.state, result.sight.reason or refusal))
+        self._publish(result, bgr, image.header)
+
+    def _geometry(self, image: Any, bgr: np.ndarray) -> tuple[Any, Any, str]:
+        """Depth and camera, less whichever is refused, and the reason. 2D results go on anyway."""
+        camera = None
+        try:
+            camera = self._inputs.camera(bgr.shape)
+            depth = self._inputs.depth(image)
+            check_geometry(bgr.shape, depth, camera)
+        except InputError as error:
+            self._complain(str(error))
+            return None, camera, str(error)
+        return depth, camera, ""
+
+    def _publish(self, result: Result, bgr: np.ndarray, header: Any) -> None:
+        self._hands.publish(hands_message(result, header))
+        self._mask.publish(image_message(result.mask, header))
+        if self._markers.get_subscription_count():
+            self._markers.publish(markers_message(result, header))
+        if self._overlay.get_subscription_count():
+            self._overlay.publish(image_message(draw_overlay(bgr, result, self._settings), header))
+
+    def _failure(self, error: Exception) -> Verdict:
+        if isinstance(error, InputError):
+            self._complain(str(error))
+            return Verdict(Status.BLIND, str(error))
+        self._complain(traceback.format_exc())
+        self._reset_wanted.set()
+        return Verdict(Status.BLIND, f"a fault inside the pipeline: {error!r}")
+
+    def _complain(self, text: str, is_error: bool = True) -> None:
+        """Log each cause at most once a period. rclpy's throttle would hide a second cause."""
+        now, cause = time.monotonic(), "".join(filter(str.isalpha, text))
+        self._logged = {key: at for key, at in self._logged.items() if now - at < _LOG_PERIOD}
+        if cause not in self._logged:
+            self._logged[cause] = now
+            if is_error:
+                self.get_logger().error(text)
+            else:
+                self.get_logger().warning(text)
+
+
+create = HandNode

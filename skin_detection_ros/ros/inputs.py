@@ -1,0 +1,146 @@
+"""The camera's topics: each publisher's QoS is matched, and only the newest frame is kept."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from rclpy.clock import Clock, ClockType
+
+# Its own module was renamed after Humble; this one has it in every release.
+from rclpy.node import Node, SubscriptionEventCallbacks
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from ..errors import InputError
+from ..geometry.camera import Camera
+from ..sources.encodings import decode_camera, decode_depth
+from .messages import seconds_of
+
+IMAGE, DEPTH = "camera/image_raw", "camera/aligned_depth/image_raw"
+_DEPTH_WAIT, _DEPTH_TOLERANCE = 0.008, 0.05
+_SILENT = 1.0  # seconds after which a topic counts as not coming
+
+
+class _Topic:
+    """A subscription that is reliable unless some publisher is not.
+
+    Best effort would lose a third of a reliable camera's frames, and reliable hears nothing from
+    a best-effort one.
+    """
+
+    def __init__(self, node: Node, kind: type, name: str, callback: Callable[[Any], None]) -> None:
+        self._node, self._kind, self.name, self._callback = node, kind, name, callback
+        self._subscription: Any = None
+
+    def match(self, wanted: bool = True) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self.name) if wanted else []
+        offered = {publisher.qos_profile.reliability for publisher in publishers}
+        best_effort = ReliabilityPolicy.BEST_EFFORT
+        reliability = best_effort if best_effort in offered else ReliabilityPolicy.RELIABLE
+        old = self._subscription
+        if old and (not wanted or (offered and old.qos_profile.reliability != reliability)):
+            self._node.destroy_subscription(old)
+            self._subscription = None
+        if wanted and not self._subscription:
+            self._subscription = self._node.create_subscription(
+                self._kind,
+                self.name,
+                self._callback,
+                QoSProfile(depth=1, reliability=reliability),
+                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            )
+
+
+class CameraInputs:
+    def __init__(self, node: Node, on_frame: Callable[[Any, bool], None]) -> None:
+        """`on_frame` gets each image, and whether it displaced one that nobody had taken."""
+        self._on_frame = on_frame
+        self._changed = threading.Condition()
+        self._newest: Any = None
+        self._info: CameraInfo | None = None
+        self._depths: deque[Image] = deque(maxlen=3)
+        self._raw_at = self._depth_at = -np.inf
+        self._listening = False
+
+        self.image_topic = node.resolve_topic_name(IMAGE)
+        raw = self.image_topic.removesuffix("/compressed")
+        sibling = raw.rpartition("/")[0] + "/camera_info"
+        remapped = node.resolve_topic_name("camera/camera_info")
+        is_remapped = remapped != node.resolve_topic_name("camera/camera_info", only_expand=True)
+        compressed = node.resolve_topic_name(f"{raw}/compressed")
+        self._compressed = _Topic(node, CompressedImage, compressed, self._on_compressed)
+        self._topics = [
+            _Topic(node, CameraInfo, remapped if is_remapped else sibling, self._on_info),
+            _Topic(node, Image, node.resolve_topic_name(DEPTH), self._on_depth),
+        ]
+        if raw == self.image_topic:
+            self._topics.append(_Topic(node, Image, raw, self._on_raw))
+        node.create_timer(0.1, self._match, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def listen(self, wanted: bool) -> None:
+        self._listening, self._newest = wanted, None
+        self._match()
+
+    def take(self, timeout: float) -> Any:
+        """The newest image, or None if none comes in time."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._newest is not None, timeout)
+            image, self._newest = self._newest, None
+        return image
+
+    def camera(self, shape: tuple[int, ...]) -> Camera | None:
+        camera = None if self._info is None else decode_camera(self._info)
+        if camera is not None:
+            camera.check_size(shape)
+        return camera
+
+    def depth(self, image: Any) -> np.ndarray | None:
+        """The depth taken with this image, in metres. It waits a moment if depth is coming."""
+        if time.monotonic() - self._depth_at > _SILENT:
+            return None
+
+        def offset(depth: Image) -> float:
+            return abs(seconds_of(depth.header) - seconds_of(image.header))
+
+        with self._changed:
+            self._changed.wait_for(lambda: min(map(offset, self._depths)) < 0.01, _DEPTH_WAIT)
+            depth = min(reversed(self._depths), key=offset)
+        frames = depth.header.frame_id, image.header.frame_id
+        if all(frames) and frames[0] != frames[1]:
+            raise InputError(
+                "Depth is not aligned: it is in the frame {!r} and color is in {!r}. "
+                "Use the driver's aligned depth.".format(*frames)
+            )
+        return decode_depth(depth) if offset(depth) <= _DEPTH_TOLERANCE else None
+
+    def _match(self) -> None:
+        for topic in self._topics:
+            topic.match(self._listening)
+        # A driver compresses only while someone listens, so leave that topic when raw frames come.
+        self._compressed.match(self._listening and time.monotonic() - self._raw_at > _SILENT)
+
+    def _on_raw(self, image: Image) -> None:
+        self._raw_at = time.monotonic()
+        self._offer(image)
+
+    def _on_compressed(self, image: CompressedImage) -> None:
+        if time.monotonic() - self._raw_at > _SILENT:
+            self._offer(image)
+
+    def _offer(self, image: Any) -> None:
+        with self._changed:
+            self._on_frame(image, self._newest is not None)
+            self._newest = image
+            self._changed.notify()
+
+    def _on_info(self, info: CameraInfo) -> None:
+        self._info = info
+
+    def _on_depth(self, depth: Image) -> None:
+        with self._changed:
+            self._depths.append(depth)
+            self._depth_at = time.monotonic()
+            self._changed.notify()

@@ -1,0 +1,96 @@
+"""Arrays and results to ROS messages."""
+
+import array
+import math
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point, Point32, Vector3
+from sensor_msgs.msg import CameraInfo, Image, RegionOfInterest
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from skin_detection_ros import msg
+
+from ..geometry.camera import Camera
+from ..overlay import STATE_COLORS
+from ..result import Hand, Result
+
+_ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC1"}
+
+
+def seconds_of(header: Header) -> float:
+    return header.stamp.sec + header.stamp.nanosec / 1e9
+
+
+def byte_array(pixels: np.ndarray) -> array.array:
+    """The only type that a message takes without checking each byte."""
+    data = array.array("B")
+    data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
+    return data
+
+
+def image_message(pixels: np.ndarray, header: Header) -> Image:
+    return Image(
+        header=header,
+        height=pixels.shape[0],
+        width=pixels.shape[1],
+        encoding=_ENCODINGS[pixels.dtype.name, pixels.ndim],
+        step=pixels[0].nbytes,
+        data=byte_array(pixels),
+    )
+
+
+def camera_message(camera: Camera | None, shape: tuple[int, ...], header: Header) -> CameraInfo:
+    """With no camera, the zeros that mean "uncalibrated"."""
+    info = CameraInfo(header=header, height=shape[0], width=shape[1])
+    if camera is not None:
+        info.height, info.width = camera.height, camera.width
+        plain = "plumb_bob" if len(camera.distortion) <= 5 else "rational_polynomial"
+        info.distortion_model = "equidistant" if camera.fisheye else plain
+        info.d, info.k = camera.distortion.tolist(), camera.matrix.ravel().tolist()
+        info.r = np.eye(3).ravel().tolist()
+        info.p = np.column_stack([camera.matrix, np.zeros(3)]).ravel().tolist()
+    return info
+
+
+def hands_message(result: Result, header: Header) -> msg.HandArray:
+    hands = [_hand_message(hand) for hand in result.hands]
+    return msg.HandArray(header=header, hands=hands, unexplained_motion=result.unexplained_motion)
+
+
+def markers_message(result: Result, header: Header) -> MarkerArray:
+    """A box for each hand whose position is known."""
+    markers = [Marker(header=header, action=Marker.DELETEALL)]
+    for hand in result.hands:
+        if hand.position is not None:
+            blue, green, red = (channel / 255 for channel in STATE_COLORS[hand.state])
+            box = Marker(header=header, ns="hands", id=hand.id, type=Marker.CUBE)
+            box.pose.position, box.scale = (
+                Point(**_xyz(hand.position)),
+                Vector3(**_xyz(hand.extent)),
+            )
+            box.color, box.lifetime = ColorRGBA(r=red, g=green, b=blue, a=0.6), Duration(sec=1)
+            markers.append(box)
+    return MarkerArray(markers=markers)
+
+
+def _hand_message(hand: Hand) -> msg.Hand:
+    x, y, width, height = hand.roi
+    landmarks = [] if hand.landmarks is None else hand.landmarks.tolist()
+    return msg.Hand(
+        roi=RegionOfInterest(x_offset=x, y_offset=y, width=width, height=height),
+        area=hand.area,
+        confidence=hand.confidence,
+        id=hand.id,
+        state=int(hand.state),
+        landmarks=[Point32(x=point[0], y=point[1]) for point in landmarks],
+        range_source=int(hand.range_source),
+        position=Point(**_xyz(hand.position)),
+        extent=Vector3(**_xyz(hand.extent)),
+        velocity=Vector3(**_xyz(hand.velocity)),
+    )
+
+
+def _xyz(vector: np.ndarray | None) -> dict[str, float]:
+    return dict(zip("xyz", [math.nan] * 3 if vector is None else vector.tolist(), strict=True))

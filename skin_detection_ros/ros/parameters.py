@@ -1,0 +1,69 @@
+"""Settings as ROS parameters."""
+
+import difflib
+from collections.abc import Callable
+from typing import Any
+
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from ..errors import InputError
+from ..settings import SPECS, Settings, allowed_values
+
+
+def declare_settings(node: Node, apply: Callable[[dict[str, Any]], None]) -> Settings:
+    """Declare every setting, after the node's other parameters, and return the starting values.
+
+    `apply` gets each later change and may refuse it with an InputError. The node must allow
+    undeclared parameters, so that a misspelt name gets here and is answered with the nearest.
+    """
+    given = {name: p.value for name, p in node._parameter_overrides.items()}
+    for name in [name for name in given if name not in SPECS and not node.has_parameter(name)]:
+        if not difflib.get_close_matches(name, SPECS, cutoff=0.75):  # a near miss is refused below
+            node.get_logger().warning(f"The parameter {name!r} is not one of this node's.")
+            del given[name]
+    settings = Settings().changed({k: v for k, v in given.items() if not node.has_parameter(k)})
+    for name in SPECS:
+        node.declare_parameter(name, getattr(settings, name), _describe(name), ignore_override=True)
+
+    def on_set(parameters: list[Parameter]) -> SetParametersResult:
+        ours = [p for p in parameters if p.name in SPECS or not node.has_parameter(p.name)]
+        try:
+            apply({parameter.name: parameter.value for parameter in ours})
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    node.add_on_set_parameters_callback(on_set)
+    return settings
+
+
+def declare_fixed(node: Node, name: str, default: Any, description: str) -> Any:
+    """A parameter that is read once, at the start. A number serves as a float or as text."""
+    descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
+    value, kind = node.declare_parameter(name, default, descriptor).value, type(default)
+    if type(value) is not kind and not (type(value) is int and kind in (float, str)):
+        raise InputError(f"{name} must be of the same type as {default!r}, not {value!r}.")
+    return kind(value)
+
+
+def _describe(name: str) -> ParameterDescriptor:
+    spec = SPECS[name]
+    descriptor = ParameterDescriptor(
+        description=spec.metadata["description"],
+        additional_constraints=allowed_values(name),
+        dynamic_typing=True,  # or `2` would be refused for `2.0`
+    )
+    if "range" in spec.metadata:
+        least, most = spec.metadata["range"]
+        if spec.type is int:
+            descriptor.integer_range = [IntegerRange(from_value=least, to_value=most, step=1)]
+        else:
+            descriptor.floating_point_range = [FloatingPointRange(from_value=least, to_value=most)]
+    return descriptor
