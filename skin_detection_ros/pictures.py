@@ -60,15 +60,18 @@ def read_mask(path: Path) -> np.ndarray:
     try:
         with Image.open(path) as image:
             check_size(*image.size)
-            values = np.asarray(image.convert("RGB" if image.mode in ("P", "RGBA") else image.mode))
+            is_plain = image.mode in ("L", "I", "F") or image.mode.startswith("I;")
+            values = np.asarray(image if is_plain else image.convert("RGBA"))
             lossy = image.format == "JPEG"
     except (OSError, InputError, Image.DecompressionBombError) as error:
         raise InputError(f"The mask {path} can't be read: {error}") from error
-    channels = np.atleast_3d(values)[..., :3]
+    channels = values[..., None] if is_plain else values[..., :3] * (values[..., 3:] > 127)
     level = channels.max(axis=2)
     if lossy:
         return np.where(level > 127, HAND, 0).astype(np.uint8)
-    mask = np.where(level > level.max() / 2, HAND, 0).astype(np.uint8)
+    # Gray that reaches 255 may have soft edges. Anything else is labels, where only 0 is not hand.
+    is_soft = level.max() >= 255 and (channels == channels[..., :1]).all()
+    mask = np.where(level > level.max() / 2 * is_soft, HAND, 0).astype(np.uint8)
     mask[(channels == UNSCORED).all(axis=2)] = UNSCORED
     return mask
 

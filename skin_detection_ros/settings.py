@@ -1,12 +1,13 @@
 """Every tunable, once. ROS parameters, `--set` and the reference page derive from this."""
 
 import difflib
+import itertools
+import json
 import numbers
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
-
-import numpy as np
 
 from .errors import InputError
 
@@ -16,6 +17,10 @@ def setting(default: Any, description: str, **limits: Any) -> Any:
     return field(default=default, metadata={"description": description, **limits})
 
 
+METHODS = (
+    *("guided", "color"),
+    *("box", "gaussian", "ellipse", "kl_ellipse", "adaboost", "texture_svm"),
+)
 _POLYGONS = (
     'as fractions of the width and height: "0,0 0.5,0 0.5,1". Separate several polygons with ";".'
 )
@@ -25,23 +30,30 @@ _POLYGONS = (
 class Settings:
     method: str = setting(
         "guided",
-        "guided: a detector says which skin is a hand. color: every skin-colored region.",
-        choices=("guided", "color"),
+        "guided: a detector says which skin is a hand. The others report every skin-colored region.",
+        choices=METHODS,
     )
     confirm_threshold: float = setting(
         1.9, "Odds of skin from which a pixel is confirmed.", range=(0.001, 1000.0)
     )
     pending_threshold: float = setting(
         0.45,
-        "Odds of skin from which a pixel may join a confirmed region. At or above "
+        "guided and color: odds of skin from which a pixel may join a confirmed region. At or above "
         "confirm_threshold, none does.",
         range=(0.001, 1000.0),
     )
     color_model: str = setting(
-        "", "A file from `skin-detection train`. Empty for the shipped model."
+        "", "A file from `skin-detection calibrate` or `train`. Empty for the shipped models."
+    )
+    illuminant: str = setting(
+        "none",
+        "A correction before any method: svr for colored light, wavelet for uneven light.",
+        choices=("none", "svr", "wavelet", "both"),
     )
     min_area: float = setting(
-        0.0005, "color: the smallest region kept, as a share of the picture.", range=(0.0, 1.0)
+        0.0005,
+        "All but guided: the smallest region kept, as a share of the picture.",
+        range=(0.0, 1.0),
     )
     model_dir: str = setting(
         "", "guided: a folder from `skin-detection models`. Empty to download into the cache."
@@ -51,6 +63,13 @@ class Settings:
         1.0,
         "guided: seconds that a hand lost away from the picture's edge is still reported.",
         range=(0.0, 60.0),
+    )
+    gestures: bool = setting(False, "guided: read each hand's gesture.")
+    gesture_model: str = setting(
+        "", "A file from `skin-detection train-gestures`. Empty for the default vocabulary."
+    )
+    gesture_hold: int = setting(
+        6, "Frames that a gesture must hold until it is reported.", range=(1, 300)
     )
     mask_margin: int = setting(0, "Pixels added around the mask and each ROI.", range=(0, 200))
     workspace: str = setting(
@@ -92,17 +111,20 @@ class Settings:
             check_name(name)
         return replace(self, **values)
 
-    def polygons(self, name: str) -> list[np.ndarray]:
-        """The corners (n, 2) of each polygon of `workspace` or `exclusions`."""
+    def polygons(self, name: str) -> list[list[tuple[float, float]]]:
+        """The corners of each polygon of `workspace` or `exclusions`."""
         polygons = []
         for text in filter(str.strip, getattr(self, name).split(";")):
             try:
-                corners = np.array(text.replace(",", " ").split(), float).reshape(-1, 2)
+                values = [float(word) for word in re.findall(r"[^\s,()\[\]]+", text)]
+                corners = list(zip(values[::2], values[1::2], strict=True))
             except ValueError:
-                corners = np.empty((0, 2))
-            if len(corners) < 3 or not ((corners >= 0) & (corners <= 1)).all():
+                values, corners = [], []
+            if len(corners) < 3 or not all(0 <= value <= 1 for value in values):
                 raise InputError(f"{name} needs three or more corners, {_POLYGONS} Got {text!r}.")
-            if np.linalg.matrix_rank(corners - corners[0]) < 2:
+            x0, y0 = corners[0]
+            fan = itertools.pairwise((x - x0, y - y0) for x, y in corners)
+            if all(abs(ax * by - ay * bx) < 1e-9 for (ax, ay), (bx, by) in fan):
                 raise InputError(f"{name} has no area: {text!r}. Move a corner off the line.")
             polygons.append(corners)
         return polygons
@@ -126,6 +148,15 @@ def allowed_values(name: str) -> str:
         noun = "a whole number" if spec.type is int else "a number"
         return "{} from {:g} to {:g}".format(noun, *spec.metadata["range"])
     return "true or false" if spec.type is bool else "text"
+
+
+def reference_table() -> str:
+    """The table of docs/parameters.md."""
+    rows = ["| Name | Default | Takes | Meaning |", "|---|---|---|---|"]
+    for name, spec in SPECS.items():
+        default, meaning = json.dumps(spec.default), spec.metadata["description"]
+        rows.append(f"| `{name}` | `{default}` | {allowed_values(name)} | {meaning} |")
+    return "\n".join(rows)
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:

@@ -1,7 +1,10 @@
 """Options that several subcommands share."""
 
 import argparse
+from pathlib import Path
+from zipfile import is_zipfile
 
+from ..errors import InputError
 from ..settings import SPECS, Settings, parse_assignment
 
 
@@ -17,6 +20,12 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
 def settings_of(args: argparse.Namespace) -> Settings:
     return Settings(**dict(map(parse_assignment, args.set)))
+
+
+def check_output(model: Path) -> None:
+    """Refuse before the work, and not after it."""
+    if model.is_dir() or (model.exists() and model.suffix != ".npz" and not is_zipfile(model)):
+        raise InputError(f"{model} exists and is no model. Give -o a new name, such as model.npz.")
 
 
 def add_topic(parser: argparse.ArgumentParser) -> None:

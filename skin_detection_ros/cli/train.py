@@ -1,10 +1,13 @@
-"""Fit the color mixtures to pictures and masks, and plot convergence and ROC."""
+"""Fit a method's model to pictures and masks. For the mixtures, plot convergence and ROC."""
 
 import argparse
 from pathlib import Path
 
 from ..errors import InputError
-from .options import add_settings, settings_of
+from ..settings import METHODS
+from .options import add_settings, check_output, settings_of
+
+DEFAULT_COST, DEFAULT_ROUNDS = 1.2, 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,30 +21,57 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="MODEL", help="a file for color_model"
     )
+    parser.add_argument(
+        "--method", choices=METHODS, help="default: the mixtures of guided and color"
+    )
+    parser.add_argument(
+        "--cost",
+        type=float,
+        default=DEFAULT_COST,
+        help="adaboost: a missed skin patch's cost, 1 for plain AdaBoost (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--rounds",
+        type=int,
+        choices=range(1, 5),
+        default=DEFAULT_ROUNDS,
+        help="texture_svm: boosting rounds, 1 for a single SVM (default: %(default)s)",
+    )
     add_settings(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from ..color.fitting import ColorCounts
-    from ..color.plots import plot_fit
+    from ..archive import write_archive
+    from ..color import training
+    from ..color.catalog import Catalog
     from ..labelled.datasets import find_sets
-    from ..pictures import HAND
 
     settings = settings_of(args)
-    if args.output.is_dir():
-        raise InputError(f"{args.output} is a folder. Give -o a file name, such as model.npz.")
-    counts = ColorCounts()
-    for root, examples in find_sets(args.folders).items():
-        if examples[0].mask is None:
-            print(f"{root} has no masks/, so all of it counts as background.")
-        for example in tqdm(examples, desc=root.name, unit="picture", disable=None):
-            bgr, labels = example.read()
-            counts.add(bgr[labels == HAND], is_skin=True)
-            counts.add(bgr[labels == 0], is_skin=False)
-    model, histories = counts.fit()
-    model.save(args.output)
-    plot = args.output.with_name(f"{args.output.name}.png")
-    plot_fit(counts, model, histories, settings.confirm_threshold, plot)
-    print(f"The model is {args.output}. Its convergence and ROC are in {plot}")
+    method = args.method or settings.method
+    check_output(args.output)
+    if not 0.01 <= args.cost <= 100:
+        raise InputError(f"--cost must be from 0.01 to 100, not {args.cost}.")
+    sets = find_sets(args.folders)
+    for root in (root for root, examples in sets.items() if examples[0].mask is None):
+        print(f"{root} has no masks/, so all of it counts as background.")
+    examples = [example for examples in sets.values() for example in examples]
+    pictures = (example.read() for example in tqdm(examples, unit="picture", disable=None))
+    if method == "adaboost":
+        write_archive(args.output, training.train_adaboost(pictures, args.cost))
+    elif method == "texture_svm":
+        colors = Catalog(settings.color_model).mixtures
+        write_archive(args.output, training.train_texture_svm(pictures, colors, args.rounds))
+    elif method not in ("guided", "color"):
+        write_archive(args.output, training.train_shape(method, training.count_colors(pictures)))
+    else:
+        from ..color.plots import plot_fit
+
+        counts = training.count_colors(pictures)
+        model, histories = counts.fit()
+        write_archive(args.output, model.arrays())
+        plot = args.output.with_name(f"{args.output.name}.png")
+        plot_fit(counts, model, histories, settings.confirm_threshold, plot)
+        print(f"Convergence and ROC are in {plot}")
+    print(f"The model is {args.output}. Use it with color_model, and method {method}.")

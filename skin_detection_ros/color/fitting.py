@@ -21,16 +21,20 @@ class ColorCounts:
             counts = self.skin if is_skin else self.nonskin
             counts += np.bincount(bins_of(bgr), minlength=BINS) * (weight / len(bgr))
 
-    def fit(self) -> tuple[ColorModel, dict[str, list[float]]]:
+    def check(self) -> None:
+        for kind, counts, value in (("skin", self.skin, 255), ("non-skin", self.nonskin, 0)):
+            if not counts.any():
+                raise InputError(f"There are no {kind} pixels. Add masks with the value {value}.")
+
+    def fit(self, skin_start: str = "skin") -> tuple[ColorModel, dict[str, list[float]]]:
         """Both mixtures by EM from Jones and Rehg's, with each one's log-likelihood by step."""
+        self.check()
         rgb = bin_centers()[:, ::-1]
         mixtures, histories = {}, {}
-        for kind, counts, value in (("skin", self.skin, 255), ("nonskin", self.nonskin, 0)):
-            seen = counts > 0
-            if not seen.any():
-                raise InputError(f"There are no {kind} pixels. Add masks with the value {value}.")
-            start = mixture.jones_rehg(kind)
-            mixtures[kind], histories[kind] = mixture.fit(start, rgb[seen], counts[seen])
+        for kind, start in (("skin", skin_start), ("nonskin", "nonskin")):
+            counts = getattr(self, kind)
+            fitted = mixture.fit(mixture.jones_rehg(start), rgb[counts > 0], counts[counts > 0])
+            mixtures[kind], histories[kind] = fitted
         return ColorModel(**mixtures), histories
 
     def roc(self, model: ColorModel) -> tuple[np.ndarray, np.ndarray]:

@@ -1,20 +1,39 @@
 """Gaussian mixtures over RGB with full covariances, and their fit by EM."""
 
 import csv
-from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-JONES_REHG = Path(__file__).parents[1] / "models" / "jones_rehg_gmm.csv"
+from ..archive import SHIPPED, Arrays, checked
+
+MAX_COMPONENTS = 256
+JONES_REHG = SHIPPED / "jones_rehg_gmm.csv"
 _ROWS, _COLUMNS = np.triu_indices(3)
 
 
-@dataclass(frozen=True)
-class Mixture:
+class Mixture(NamedTuple):
     weights: np.ndarray  # (k,)
     means: np.ndarray  # (k, 3), RGB
     covariances: np.ndarray  # (k, 3, 3)
+
+    @staticmethod
+    def read(arrays: Arrays, prefix: str) -> "Mixture":
+        parts = checked(arrays, prefix, weights=("k",), means=("k", 3), covariances=("k", 3, 3))
+        if len(parts[0]) > MAX_COMPONENTS or (parts[0] <= 0).any():
+            raise ValueError(f"{prefix}_weights are not 1 to {MAX_COMPONENTS} positive numbers")
+        np.linalg.cholesky(parts[2])  # raises a ValueError unless positive definite
+        return Mixture(*(part.astype(float) for part in parts))
+
+    def joined(self, other: "Mixture", share: float) -> "Mixture":
+        """The components of both, with `share` of the weight on the other's."""
+        ours = self._replace(weights=self.weights * (1 - share))
+        theirs = other._replace(weights=other.weights * share)
+        return Mixture(*map(np.concatenate, zip(ours, theirs, strict=True)))
+
+    def component(self, rgb: np.ndarray) -> np.ndarray:
+        """Colors (n, 3) to the likeliest component of each (n,)."""
+        return _posterior(self, _monomials(rgb))[0].argmax(axis=0)
 
     def log_density(self, rgb: np.ndarray) -> np.ndarray:
         """Colors (n, 3) to log densities (n,)."""

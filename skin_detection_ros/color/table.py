@@ -1,5 +1,6 @@
 """Any function of color, baked into 64x64x64 bins so that a pixel costs one look-up."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,12 @@ BINS = 64**3
 def bin_centers() -> np.ndarray:
     """The BGR color (BINS, 3) in the middle of each bin."""
     return np.indices((64, 64, 64), np.float32).reshape(3, -1).T * 4 + 1.5
+
+
+def tabulate(function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The table (BINS,) of a function from BGR colors (n, 3) to numbers (n,)."""
+    chunks = np.split(bin_centers(), 64)
+    return np.concatenate([function(chunk) for chunk in chunks]).astype(np.float32)
 
 
 def bins_of(bgr: np.ndarray) -> np.ndarray:

@@ -10,7 +10,9 @@ import numpy as np
 
 from ..geometry.crops import Crop, angle_of
 from ..geometry.regions import Regions, inward, rim
+from .networks import Tone
 
+_HARD_TONES = ((22.0, 28.0, 42.0), (175.0, 170.0, 180.0))
 _LEAST_AREA = 10  # thumbnail pixels
 _ZOOM_MARGIN = 2.2  # a view is this many times the size of what drew it
 SWEEP_ZOOM = 2.3  # the sweep takes quick looks, which need a closer view
@@ -47,6 +49,13 @@ def survey(shape: tuple[int, ...], zoom: float = 1.6) -> list[Crop]:
     whole = Crop(width / 2, height / 2, longer)
     far = whole._replace(size=1.7 * longer, angle=math.pi)  # for hands that fill the picture
     return [whole, far, *(Crop(x, y, tile) for x in centers(width) for y in centers(height))]
+
+
+def first_views(shape: tuple[int, ...]) -> list[tuple[Crop, Tone]]:
+    """The survey, and the whole picture again for hands in shadow and for pale or bluish ones."""
+    whole, *rest = survey(shape)
+    toned = [(whole._replace(size=1.15 * whole.size), np.array(tone)) for tone in _HARD_TONES]
+    return [(whole, None), *toned, *((view, None) for view in rest)]
 
 
 class Attention:

@@ -60,13 +60,17 @@ class Detector:
             - 0.5 * (tone is not None)
         )
         # Beyond the picture's edge, and if the network drew next to nothing, go by the skeleton.
-        thickness = 0.27 * skeleton.palm_length(points)
-        drawn = skeleton.draw(np.zeros((SIDE, SIDE), np.uint8), points, thickness)
-        rough = cv2.blur(np.where(drawn, 3, -4).astype(np.float32), (3, 3))
-        outline = np.where(visible & (outlined > 0.25), outline, rough)
+        outline = np.where(visible & (outlined > 0.25), outline, rough_outline(points))
         if tone is not None:
             tone = np.array(cv2.mean(sample, bones.view(np.uint8))[:3])
         return Detection(odds, *sighting, crop, sample, outline, visible, tone)
+
+
+def rough_outline(points: np.ndarray) -> np.ndarray:
+    """An outline from the landmarks in it alone."""
+    thickness = 0.27 * skeleton.palm_length(points)
+    drawn = skeleton.draw(np.zeros((SIDE, SIDE), np.uint8), points, thickness)
+    return cv2.blur(np.where(drawn, 3, -4).astype(np.float32), (3, 3))
 
 
 def _logit(probability: float) -> float:

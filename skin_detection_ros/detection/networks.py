@@ -47,6 +47,7 @@ class Sighting(NamedTuple):
     presence: float
     points: np.ndarray  # (21, 2), pixels
     shape: np.ndarray  # (21, 3), metres, in the crop's axes
+    embedding: np.ndarray | None  # (672,): the lite network's last layer
 
 
 @cache
@@ -65,6 +66,14 @@ def _resized(weights: bytes, side: int) -> bytes:
         if tensor.Type() == TensorType.INT32 and b"up_sampling2d" in tensor.Name():
             size = model.Buffers(tensor.Buffer()).DataAsNumpy().view("<i4")
             size[:] = size * side // _PALM_SIDE
+    return bytes(edited)
+
+
+def _with_embedding(weights: bytes) -> bytes:
+    """The landmark network with its last layer as the third output, in place of handedness."""
+    edited = bytearray(weights)
+    graph = Model.GetRootAs(edited).Subgraphs(0)
+    graph.OutputsAsNumpy()[2] = graph.Operators(graph.OperatorsLength() - 1).Inputs(0)
     return bytes(edited)
 
 
@@ -91,7 +100,7 @@ class Networks:
         weights = load_weights(model_dir)
         self._palm = _Network(weights["palm_detection_lite"], _PALM_SIDE)
         self._quick = _Network(_resized(weights["palm_detection_lite"], _QUICK_SIDE), _QUICK_SIDE)
-        self._lite = _Network(weights["hand_landmark_lite"], _LANDMARK_SIDE)
+        self._lite = _Network(_with_embedding(weights["hand_landmark_lite"]), _LANDMARK_SIDE)
         self._full = _Network(weights["hand_landmark_full"], _LANDMARK_SIDE)
 
     def palms(
@@ -126,6 +135,8 @@ class Networks:
     ) -> Sighting:
         """The hand that stands upright in a crop. The `full` network takes twice as long."""
         network = self._full if full else self._lite
-        points, presence, _, shape = network(_sample(bgr, crop, _LANDMARK_SIDE, tone))
+        points, presence, third, shape = network(_sample(bgr, crop, _LANDMARK_SIDE, tone))
         in_picture = crop.to_picture(points.reshape(21, 3)[:, :2] - 0.5, _LANDMARK_SIDE)
-        return Sighting(float(presence[0]), in_picture, shape.reshape(21, 3))
+        return Sighting(
+            float(presence[0]), in_picture, shape.reshape(21, 3), None if full else third
+        )

@@ -14,6 +14,7 @@ class Detection(NamedTuple):
     presence: float  # the landmark network's own opinion
     points: np.ndarray  # (21, 2), pixels
     shape: np.ndarray  # (21, 3), metres
+    embedding: np.ndarray | None  # (672,): the lite network's last layer, if that was used
     crop: Crop  # of the three arrays below, which are SIDE x SIDE
     sample: np.ndarray  # BGR
     outline: np.ndarray  # log odds of hand

@@ -69,11 +69,11 @@ def same_hand(a: np.ndarray, b: np.ndarray) -> bool:
 
 def pixels_a_metre(points: np.ndarray, shape: np.ndarray) -> float:
     """The picture's scale at a hand of average size, whose pose in metres is `shape` (21, 3)."""
-    flat = shape[:, :2] * (_AVERAGE_BONES / sum(_bone_lengths(shape)))
+    flat = shape[:, :2] * (_AVERAGE_BONES / hand_length(shape))
     spreads = [np.square(p - p.mean(axis=0)).sum() for p in (points, flat)]
     return math.sqrt(spreads[0] / spreads[1])
 
 
-def _bone_lengths(shape: np.ndarray) -> np.ndarray:
-    """From the wrist to the tip of the middle finger."""
-    return np.linalg.norm(np.diff(shape[[WRIST, *FINGERS[2]]], axis=0), axis=1)
+def hand_length(shape: np.ndarray) -> float:
+    """Along the bones from the wrist to the tip of the middle finger."""
+    return float(np.linalg.norm(np.diff(shape[[WRIST, *FINGERS[2]]], axis=0), axis=1).sum())

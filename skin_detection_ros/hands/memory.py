@@ -9,7 +9,7 @@ from ..geometry import skeleton
 from ..geometry.crops import Crop
 from ..geometry.detection import SIDE, Detection
 from ..result import HandState
-from .entrants import entrants
+from .entrants import OWN_COLOR, fingertips, gloves
 from .palette import Palette, learn_palette
 from .scene import Scene
 from .track import Track, forearm
@@ -17,6 +17,7 @@ from .track import Track, forearm
 _EDGE_GRACE = 0.15  # seconds for which a hand that left by the edge is kept
 _TRIAL_SECONDS, _STRAY_SECONDS = 5.0, 1.0
 _SURE = 2.5  # log odds from which a new hand is not on trial, and its colors are remembered
+_ARM_LENGTH, _ARM_SPREAD = 10.0, 0.12  # palm lengths
 OPERATORS = 3  # hands whose colors are remembered
 
 
@@ -35,22 +36,34 @@ class Memory:
 
     def notice_entries(self, now: float) -> None:
         scene = self._scene
-        if not (self._operators and (scene.moving & scene.foreground & scene.rim).any()):
-            return
-        arms = [t.arm(length=10, spread=0.12) for t in self.tracks if t.is_sure]
-        explained = scene.grown(self.hands(), 3) | scene.polygons(arms)
-        largest_first = sorted(self._operators, key=lambda operator: -operator.palm)
-        for new in entrants(scene, largest_first, explained, now):
-            near = [
-                t for t in self.tracks if math.dist(t.crop.center, new.crop.center) < 1.5 * new.palm
+        if self._operators and (scene.moving & scene.foreground & scene.rim).any():
+            largest_first = sorted(self._operators, key=lambda operator: -operator.palm)
+            self._admit(fingertips(scene, largest_first, self._explained(), now))
+
+    def notice_gloves(self, bgr: np.ndarray, log_odds: np.ndarray, palm: float, now: float) -> None:
+        """`log_odds` is of an enrolled glove, for each pixel of the thumbnail."""
+        if (self._scene.moving & self._scene.foreground).any():
+            colored = ~self._explained() * (log_odds > OWN_COLOR)
+            self._admit(gloves(self._scene, bgr, colored, palm, now))
+
+    def _explained(self) -> np.ndarray:
+        real = [track for track in self.tracks if track.is_sure or track.is_enrolled]
+        arms = [track.arm(_ARM_LENGTH, _ARM_SPREAD) for track in real if not track.is_lost]
+        return self._scene.grown(self.hands(), 3) | self._scene.polygons(arms)
+
+    def _admit(self, entrants: Iterator[Track]) -> None:
+        for new in entrants:
+            lost = [
+                t for t in self.tracks if t.is_lost and (t.landmarks is None or new.is_enrolled)
             ]
-            old = next((track for track in near if track.is_lost and track.landmarks is None), None)
+            near = (t for t in lost if math.dist(t.crop.center, new.crop.center) < 1.5 * new.palm)
+            old = next(near, None)
             new.id = old.id if old else next(self._ids)
             self.tracks = [*(track for track in self.tracks if track is not old), new]
 
     def release(self, now: float, release_time: float) -> None:
         def stays(track: Track) -> bool:
-            never_verified = track.landmarks is None
+            never_verified = track.landmarks is None and not track.is_enrolled
             if never_verified and track.visible_share < 0.97 and not track.is_lost:
                 track.on_trial_until = now + _STRAY_SECONDS  # a hand has an arm; a box has none
             # An unsure hand under another was a second sighting of that one.
@@ -71,7 +84,7 @@ class Memory:
 
     def arms(self) -> np.ndarray:
         """The thumbnail's mask of where the hands' arms would be."""
-        return self._scene.polygons([track.arm(length=10, spread=0.12) for track in self.tracks])
+        return self._scene.polygons([track.arm(_ARM_LENGTH, _ARM_SPREAD) for track in self.tracks])
 
     def is_near(self, crop: Crop) -> bool:
         """Whether a palm's crop is where some hand is reported already."""
@@ -138,7 +151,8 @@ class Memory:
             track.velocity = old.velocity
             self.tracks.remove(old)
         track.is_sure = found.odds >= _SURE or bool(old and old.is_sure)
-        if not track.is_sure:
+        track.is_enrolled, track.detection = bool(old and old.is_enrolled), found
+        if not (track.is_sure or track.is_enrolled):
             track.on_trial_until = now + _TRIAL_SECONDS
         self.tracks.append(track)
         scene.doubt(track.footprint)
@@ -147,7 +161,7 @@ class Memory:
             self._operators = [track, *others][:OPERATORS]
 
     def _learn(self, found: Detection, forearm: np.ndarray) -> Palette:
-        """Colors are learnt here alone, from a verified hand, so they can't drift onto the table."""
+        """Only a verified hand renews its colors, so they can't drift onto the table."""
         # The forearm has the hand's colors, so it must not count as surroundings.
         teaches = found.visible & ~(forearm & (found.outline < 0))
         scene = self._scene

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry import skeleton
 from ..geometry.crops import Crop
-from ..geometry.detection import SIDE
+from ..geometry.detection import SIDE, Detection
 from ..jit import inline, kernel
 from ..result import HandState
 from .palette import Palette
@@ -50,6 +50,9 @@ class Track:
     checked_at: float = -math.inf
     failures: int = 0  # checks in a row that did not see it
     is_sure: bool = False  # whether some check left no doubt that it is a hand
+    is_enrolled: bool = False  # whether it has a calibrated glove's color
+    detection: Detection | None = None  # of the last check that saw it
+    wants_check: bool = False
     is_lost: bool = False
     is_hidden: bool = False  # mostly under another hand
     staleness: float = 0.0  # 0 to 1: how much the hand has moved since its outline was drawn

@@ -20,7 +20,9 @@ class Zones:
             for polygons, value in ((self._workspace, 255), (self._exclusions, 0)):
                 for polygon in polygons:
                     cv2.fillPoly(
-                        mask, [np.rint(polygon * shape[::-1] - 0.5).astype(np.int32)], value
+                        mask,
+                        [np.rint(np.multiply(polygon, shape[::-1]) - 0.5).astype(np.int32)],
+                        value,
                     )
             self._watched = {**dict(list(self._watched.items())[-1:]), shape: mask}
         return self._watched[shape]

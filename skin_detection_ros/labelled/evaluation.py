@@ -52,7 +52,7 @@ def summarize(scores: Scores) -> dict[str, Summary]:
 
 
 def draw_worst(sets: Sets, scores: Scores, masker: Masker) -> np.ndarray:
-    """A sheet of the worst pictures: hits are green, misses red and extra pixels blue."""
+    """A sheet of the worst pictures."""
     ranked = sorted(
         (
             (1.0 - bool(score.false_alarm) if score.iou is None else score.iou, example)
@@ -64,14 +64,17 @@ def draw_worst(sets: Sets, scores: Scores, masker: Masker) -> np.ndarray:
     sheet = np.zeros((-(-len(ranked) // _COLUMNS) * _TILE, _COLUMNS * _TILE, 3), np.uint8)
     for index, (iou, example) in enumerate(ranked):
         bgr, labels = example.read()
-        masked, truth = masker(bgr) > 0, labels == HAND
-        marks = np.dstack([masked & ~truth & (labels != UNSCORED), masked & truth, truth & ~masked])
         scale = _TILE / max(labels.shape)
         size = [max(int(side * scale), 1) for side in labels.shape[::-1]]
-        tile = cv2.resize(
-            bgr // 2 + marks.astype(np.uint8) * 127, size, interpolation=cv2.INTER_AREA
-        )
+        tile = cv2.resize(marked(bgr, masker(bgr), labels), size, interpolation=cv2.INTER_AREA)
         caption(tile, f"{example.picture.parents[1].name}/{example.picture.stem} {iou:.2f}", 0, 0)
         y, x = (_TILE * n for n in divmod(index, _COLUMNS))
         sheet[y : y + size[1], x : x + size[0]] = tile
     return sheet
+
+
+def marked(bgr: np.ndarray, mask: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Hits are green, misses red and extra pixels blue."""
+    masked, truth = mask > 0, labels == HAND
+    marks = np.dstack([masked & ~truth & (labels != UNSCORED), masked & truth, truth & ~masked])
+    return bgr // 2 + marks.astype(np.uint8) * 127

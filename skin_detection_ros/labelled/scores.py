@@ -10,7 +10,7 @@ from ..pictures import HAND, UNSCORED
 
 LEAST_SHARE = 0.001  # of the picture: the smallest hand that counts, and the smallest false alarm
 Summary = dict[str, float | None]
-COLUMNS = ("iou", "found", "false_alarms", "precision", "recall")
+COLUMNS = ("iou", "found", "false_alarms", "precision", "recall", "false_rate")
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class PictureScore:
     hits: int  # pixels
     extra: int
     missed: int
+    background: int
     found: tuple[bool, ...]  # for each labelled hand, whether half of it is covered
     false_alarm: bool | None  # None on a picture with hands
 
@@ -36,18 +37,20 @@ def score_picture(mask: np.ndarray, labels: np.ndarray) -> PictureScore:
     least = LEAST_SHARE * labels.size
     found = tuple((2 * covered >= areas)[areas >= least].tolist())
     false_alarm = None if count > 1 else extra > least
-    return PictureScore(hits, extra, int(areas.sum()) - hits, found, false_alarm)
+    return PictureScore(hits, extra, int(areas.sum()) - hits, int((labels == 0).sum()), found, false_alarm)
 
 
 def summarize_set(scores: list[PictureScore]) -> Summary:
-    """A score is None where the set can't give it. Precision and recall pool the pixels."""
-    hits, extra, missed = np.sum([(s.hits, s.extra, s.missed) for s in scores], axis=0).tolist()
+    """A score is None where the set can't give it. The last three pool the pixels."""
+    pixels = [(s.hits, s.extra, s.missed, s.background) for s in scores]
+    hits, extra, missed, background = np.sum(pixels, axis=0).tolist()
     return {
         "iou": _mean(s.iou for s in scores),
         "found": _mean(found for s in scores for found in s.found),
         "false_alarms": _mean(s.false_alarm for s in scores),
         "precision": hits / max(hits + extra, 1) if hits + missed else None,
         "recall": hits / (hits + missed) if hits + missed else None,
+        "false_rate": extra / background if background else None,
     }
 
 

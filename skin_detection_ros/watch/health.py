@@ -22,6 +22,7 @@ class Health:
         self._last: Verdict | None = None  # of the last frame that was worked on
         self._good = 0
         self._stamp = 0.0
+        self._stamps: deque[float] = deque(maxlen=300)
         self._gaps: deque[float] = deque(maxlen=30)
         self._losses = deque([0], maxlen=_LOSS_WINDOW)
         self._delays: deque[tuple[float, float]] = deque()  # (now, delay), rising in both
@@ -45,7 +46,10 @@ class Health:
                 self.frames_lost(max(int(gap / usual + 0.25) - 1, 0))
             self._gaps.append(gap)
 
-        if gap < -_NEW_TIMELINE or gap == 0:  # a stamp that stands still says nothing of delay
+        # A stamp that comes again, from a short loop or a stopped clock, says nothing of delay.
+        is_replay = stamp in self._stamps
+        self._stamps.append(stamp)
+        if gap < -_NEW_TIMELINE or (is_replay and gap <= 0):
             self._delays.clear()
         delay = clock - stamp
         while self._delays and self._delays[-1][1] >= delay:

@@ -1,0 +1,70 @@
+"""Fit the color model to your cell, from half a minute of someone working in it."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import InputError
+from .options import add_settings, add_topic, check_output, settings_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a camera, video, bag or folder")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="MODEL", help="a file for color_model"
+    )
+    parser.add_argument(
+        "--empty", metavar="SOURCE", help="a view of the empty cell: enrols the gloves that enter"
+    )
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        help="how much to use, up to 300 (default: 30 of a camera, else 300)",
+    )
+    add_topic(parser)
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    import numpy as np
+    from tqdm import tqdm
+
+    from ..archive import write_archive
+    from ..labelled import labellers
+    from ..labelled.calibration import calibrate, compare
+    from ..labelled.evaluation import marked, still_masker
+    from ..labelled.scores import format_table
+    from ..overlay import caption
+    from ..pictures import HAND, write_picture
+    from ..sources.opening import open_source
+
+    settings = settings_of(args)
+    check_output(args.output)
+    if args.seconds is not None and not 0 < args.seconds <= labellers.MOST_SECONDS:
+        raise InputError(f"--seconds must be over 0 and at most {labellers.MOST_SECONDS}.")
+    empty = args.empty and list(labellers.footage(open_source(args.empty, topic=args.topic), 3))
+    source = open_source(args.source, topic=args.topic)
+    seconds = args.seconds or (labellers.MOST_SECONDS if source.files else 30)
+    if source.live:
+        print(f"Recording for {seconds:g} s: work in view of the camera now.", flush=True)
+    total = min(source.length or np.inf, round(seconds * source.rate))
+    frames = tqdm(labellers.footage(source, seconds), total=total, unit="frame", disable=None)
+    if empty:
+        labelled = labellers.by_entering(frames, source, empty)
+    else:
+        labelled = labellers.by_detector(frames, source, settings)
+    arrays, held_out = calibrate(labelled, is_glove=bool(empty))
+    write_archive(args.output, arrays)
+
+    rows, strips = {}, []
+    shown = sorted(held_out, key=lambda frame: -np.count_nonzero(frame.labels == HAND))[:9:3]
+    for name, model in (("before", settings.color_model), ("after", args.output)):
+        masker = still_masker(settings.changed({"method": "color", "color_model": model}))
+        rows[name] = compare(held_out, (masker(frame.bgr) for frame in held_out))
+        alike = [frame for frame in shown if frame.bgr.shape == shown[0].bgr.shape]
+        strips.append(np.hstack([marked(bgr, masker(bgr), labels) for bgr, labels in alike]))
+        caption(strips[-1], name, 0, 0)
+    picture = args.output.with_name(f"{args.output.name}.png")
+    write_picture(picture, np.vstack(strips))
+    print(f"Method color, on {len(held_out)} model-labelled frames that were not fitted to:")
+    print(format_table(rows, ""))
+    print(f"The model is {args.output}. Before and after are in {picture}")

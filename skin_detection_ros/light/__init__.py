@@ -1,0 +1,1 @@
+"""Corrections for colored and uneven light, made before any method."""
