@@ -9,6 +9,7 @@ find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/GestureEvent.msg
   msg/Hand.msg
   msg/HandArray.msg
   msg/HandStatus.msg

@@ -14,6 +14,9 @@ uint8 state
 
 geometry_msgs/Point32[] landmarks  # none, or 21 in MediaPipe's order; x and y in pixels
 
+string gesture  # "none" unless the parameter gestures is on and one has held
+float32 gesture_confidence
+
 uint8 RANGE_UNKNOWN=0    # position, extent and velocity are NaN
 uint8 RANGE_ESTIMATED=1  # from the hand's size
 uint8 RANGE_MEASURED=2   # from depth

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from .geometry import skeleton
-from .result import HandState, Result, Status
+from .result import NO_GESTURE, HandState, Result, Status
 from .settings import Settings
 
 STATE_COLORS = {
@@ -20,7 +20,9 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
     canvas = bgr.copy()
     stroke = max(round(bgr.shape[1] / 640), 1)
     for name, color in (("workspace", _WHITE), ("exclusions", _RED)):
-        polygons = [(p * bgr.shape[1::-1]).astype(np.int32) for p in settings.polygons(name)]
+        polygons = [
+            np.multiply(p, bgr.shape[1::-1]).astype(np.int32) for p in settings.polygons(name)
+        ]
         cv2.polylines(canvas, polygons, True, color, 2 * stroke)
     for hand in result.hands:
         color, inside = STATE_COLORS[hand.state], canvas[hand.roi.window]
@@ -31,6 +33,8 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
             bones = [hand.landmarks[chain].astype(np.int32) for chain in skeleton.FINGERS]
             cv2.polylines(canvas, bones, False, _WHITE, stroke, cv2.LINE_AA)
         label = f"{hand.id} {hand.state.name.lower()}"
+        if hand.gesture != NO_GESTURE:
+            label += f" {hand.gesture}"
         if hand.position is not None:
             label += f" {hand.position[2]:.2f} m"
         caption(canvas, label, hand.roi.x, hand.roi.y, color)

@@ -1,5 +1,6 @@
 """Frame in, hands out."""
 
+import copy
 import itertools
 import math
 from collections.abc import Collection
@@ -11,6 +12,7 @@ from .geometry.camera import Camera
 from .hands.ranging import Ranging, check_geometry
 from .hands.scene import Scene, thumbnail
 from .hands.zones import pad
+from .light.correction import Correction
 from .methods.by_color import ByColor
 from .methods.guided import Guided
 from .methods.parts import Parts
@@ -44,6 +46,7 @@ class HandPipeline:
         """Forget every hand and the scene. The next frame gets the full search."""
         self._ids = itertools.count(1)
         self._timeline, self._ranging = Timeline(), Ranging()
+        self._correction = Correction()
         self._scene: Scene | None = None
         self._motion_until = -math.inf
 
@@ -63,6 +66,9 @@ class HandPipeline:
 
         small = thumbnail(bgr)
         sight = judge(small)
+        if settings.illuminant != "none":
+            bgr = self._correction.apply(settings.illuminant, bgr, small, moment.interval)
+            small = thumbnail(bgr)
         scene = self._observe(small, shape, settings)
         scene.adapting = self.adapting and sight.state != Status.BLIND
         found = self._method.find(parts, bgr, moment)
@@ -80,16 +86,15 @@ class HandPipeline:
         return Result(mask, hands, sight, unexplained_motion=moment.now < self._motion_until)
 
     def warm_up(self) -> None:
-        """Compile every loop, so that no later frame is slow. It resets."""
+        """Compile every method's loops, so that no frame is slow, even after a change of method."""
         from .sources.scenes import rehearsal
 
-        own, views = self._parts, list(rehearsal())
-        for parts in (own, Parts(own.settings.changed({"method": "color"}), own)):
-            self._parts = parts
+        trial, views = copy.copy(self), list(rehearsal())
+        for method in dict.fromkeys([self.settings.method, "color", "adaboost", "texture_svm"]):
+            trial.configure(self.settings.changed({"method": method, "illuminant": "svr"}))
+            trial.reset()
             for index, view in enumerate(views):
-                self.process(view.bgr, index / 30)
-        self._parts = own
-        self.reset()
+                trial.process(view.bgr, index / 30)
 
     def _observe(self, small: np.ndarray, shape: tuple[int, ...], settings: Settings) -> Scene:
         kind = Guided if settings.method == "guided" else ByColor

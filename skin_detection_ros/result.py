@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+NO_GESTURE = "none"
+
 
 class Roi(NamedTuple):
     x: int
@@ -61,6 +63,8 @@ class Hand:
     confidence: float  # 0 to 1
     landmarks: np.ndarray | None = field(default=None, repr=False)  # (21, 2), pixels
     pixels_a_metre: float | None = None  # at the hand, if it is of average size
+    gesture: str = NO_GESTURE
+    gesture_confidence: float = 0.0
     range_source: RangeSource = RangeSource.UNKNOWN
     position: np.ndarray | None = None  # (3,), metres in the optical frame
     extent: np.ndarray | None = None  # (3,), the sides of a box around `position` that holds it
@@ -81,6 +85,8 @@ class Hand:
             "roi": self.roi._asdict(),
             "area": self.area,
             "confidence": round(self.confidence, 3),
+            "gesture": self.gesture,
+            "gesture_confidence": round(self.gesture_confidence, 3),
             "range_source": self.range_source.name.lower(),
             **{name: None if a is None else a.round(3).tolist() for name, a in arrays.items()},
         }

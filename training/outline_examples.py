@@ -60,7 +60,7 @@ def _hands(networks: Networks, bgr: np.ndarray, labels: np.ndarray) -> list[Seen
         (x, y), radius = cv2.minEnclosingCircle(contour)
         for palm in networks.palms(bgr, Crop(x, y, 4 * radius))[:2] if radius > 12 else ():
             rough = networks.landmarks(bgr, palm.crop).points
-            presence, points, _ = networks.landmarks(bgr, skeleton.landmark_crop(rough))
+            presence, points, *_ = networks.landmarks(bgr, skeleton.landmark_crop(rough))
             under = labels[skeleton.draw(np.zeros_like(labels), points, 2) > 0]
             is_new = not any(skeleton.same_hand(points, hand.points) for hand in hands)
             if presence > 0.4 and is_new and (under == HAND).sum() > 0.6 * under.size:
@@ -76,7 +76,7 @@ def _false_alarms(
         x, y = rng.uniform(0.15, 0.85, 2) * bgr.shape[1::-1]
         view = Crop(x, y, rng.uniform(0.4, 1.3) * max(bgr.shape), rng.uniform(0, 2 * np.pi))
         for palm in networks.palms(bgr, view)[:2]:
-            presence, points, _ = networks.landmarks(bgr, palm.crop)
+            presence, points, *_ = networks.landmarks(bgr, palm.crop)
             if 0.04 < presence < 0.97:  # above that it is the rare real hand
                 found.append(Seen(bgr, labels, points))
     return found

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from ..errors import InputError
-from . import evaluate, models, segment, train
+from . import calibrate, evaluate, models, segment, train, train_gestures
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -12,7 +12,7 @@ def main(argv: list[str] | None = None) -> int:
         prog="skin-detection", description="Find human hands in pictures. Not safety-rated."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (segment, evaluate, train, models):
+    for module in (segment, evaluate, calibrate, train, train_gestures, models):
         name = module.__name__.rpartition(".")[2].replace("_", "-")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
@@ -22,6 +22,13 @@ def main(argv: list[str] | None = None) -> int:
         args.run(args)
     except (InputError, OSError) as error:
         print(f"skin-detection: {error}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        extra = {"sklearn": "train", "torch": "edges"}.get((error.name or "").partition(".")[0])
+        if extra is None:
+            raise
+        remedy = f'Run `pip install ".[{extra}]"` in the package\'s folder.'
+        print(f"skin-detection: this needs {error.name}. {remedy}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     masks, overlays, log = (args.output / name for name in ("masks", "overlays", "hands.jsonl"))
     _refuse_to_overwrite(source.files, masks, overlays)
     limit = args.frames or (None if source.files else 300)
-    pipeline = HandPipeline(settings)
+    pipeline = HandPipeline(settings.changed({"gesture_hold": 1}) if source.stills else settings)
     done = hands = blind = failed = 0
     args.output.mkdir(parents=True, exist_ok=True)
     with log.open("w", encoding="utf-8") as lines:

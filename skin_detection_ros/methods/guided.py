@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from ..color.table import look_up
 from ..hands.memory import Memory
 from ..hands.pixels import hand_mask
 from ..hands.scene import Scene
@@ -12,6 +13,7 @@ from ..hands.track import Track
 from ..result import Hand, HandState, Roi
 from ..watch.timeline import Moment
 from .found import Found
+from .gestures import Gestures
 from .parts import Parts
 from .schedule import Schedule
 from .search import Job
@@ -25,6 +27,7 @@ class Guided:
         self._scene = scene
         self._memory = Memory(scene, ids)
         self._schedule = Schedule(scene, self._memory)
+        self._gestures = Gestures()
         self._explained = scene.blank()
 
     def find(self, parts: Parts, bgr: np.ndarray, moment: Moment) -> Found:
@@ -42,9 +45,14 @@ class Guided:
         if any(track.verified_at == now for track in memory.tracks):
             arms = memory.arms()
         memory.notice_entries(now)
+        if glove := parts.catalog.glove:
+            palm = glove.palm * bgr.shape[1]
+            memory.notice_gloves(bgr, look_up(glove.table, scene.small), palm, now)
         memory.release(now, parts.settings.release_time)
 
-        hands = [self._hand(parts, bgr, t, now) for t in sorted(memory.tracks, key=lambda t: t.id)]
+        tracks = sorted(memory.tracks, key=lambda track: track.id)
+        hands = [self._hand(parts, bgr, track, now) for track in tracks]
+        self._gestures.read(parts, job, tracks, hands)
         self._explained = self._explain(arms)
         occupied = scene.grown(memory.hands(), 2) | arms & ~scene.known
         return Found(hands, occupied, scene.grown(explained | self._explained, 3))

@@ -1,44 +1,57 @@
 """What the pipeline loads and derives from its settings. It does not change from frame to frame."""
 
 import math
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Callable, Collection
+from typing import Any
 
-import numpy as np
-
-from ..color.model import load_model
-from ..color.segmenter import ColorSegmenter
+from ..color.catalog import Catalog
+from ..color.patches import PatchSegmenter
+from ..color.segmenter import RefiningSegmenter, Segmenter, TableSegmenter
+from ..color.table import tabulate
 from ..detection.detector import Detector
+from ..gesture.model import GestureModel, load_gesture_model
 from ..hands.zones import Zones
 from ..settings import Settings
 
 
 class Parts:
+    detector: Detector  # for `guided`
+    segmenter: Segmenter  # for every other method
+
     def __init__(
         self, settings: Settings, old: "Parts | None" = None, reload: Collection[str] = ()
     ) -> None:
-        """Files that `old` has loaded are not read again, unless `reload` names their setting."""
+        """Everything is loaded now, so that a bad file is refused before it is in use.
 
-        def keeps(name: str) -> bool:
-            same = old is not None and getattr(old.settings, name) == getattr(settings, name)
-            return same and name not in reload
-
+        Files that `old` has loaded are not read again, unless `reload` names their setting.
+        """
         self.settings = settings
+        self._files: dict[tuple[str, str], Any] = {
+            (name, path): loaded
+            for (name, path), loaded in (old._files if old else {}).items()
+            if getattr(settings, name) == path and name not in reload
+        }
         self.zones = Zones(settings)
         confirm = math.log(settings.confirm_threshold)
         self.levels = min(math.log(settings.pending_threshold), confirm), confirm
-        self.skin: np.ndarray = (
-            old.skin if old and keeps("color_model") else load_model(settings.color_model).table
-        )
-        if old and keeps("model_dir") and "detector" in vars(old):
-            self.detector = old.detector
-        # Load now what the method needs, so that a bad file is refused before it is in use.
-        getattr(self, "detector" if settings.method == "guided" else "segmenter")
+        self.catalog: Catalog = self._load("color_model", Catalog)
+        self.gestures: GestureModel = self._load("gesture_model", load_gesture_model)
+        if settings.method == "guided":
+            self.detector, self.skin = (
+                self._load("model_dir", Detector),
+                self.catalog.any_skin_table,
+            )
+        elif settings.method == "color":
+            self.segmenter = RefiningSegmenter(self.catalog.hand_table, *self.levels)
+        elif settings.method in ("adaboost", "texture_svm"):
+            self.segmenter = PatchSegmenter(self.catalog[settings.method], confirm)
+        else:
+            self.segmenter = TableSegmenter(
+                tabulate(self.catalog[settings.method].log_odds), confirm
+            )
 
-    @cached_property
-    def detector(self) -> Detector:
-        return Detector(self.settings.model_dir)
-
-    @cached_property
-    def segmenter(self) -> ColorSegmenter:
-        return ColorSegmenter(self.skin, *self.levels)
+    def _load(self, name: str, loader: Callable[[str], Any]) -> Any:
+        key = name, getattr(self.settings, name)
+        if key not in self._files:
+            self._files[key] = loader(key[1])
+        return self._files[key]

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ..color.table import look_up
-from ..detection.attention import SWEEP_ZOOM, Attention, Spot, survey
+from ..detection.attention import SWEEP_ZOOM, Attention, Spot, first_views, survey
 from ..detection.networks import Tone, unlike_skin
 from ..geometry.crops import Crop
 from ..hands.memory import Memory
@@ -38,7 +38,7 @@ class Schedule:
 
     def everywhere(self, job: Job) -> None:
         """The full search."""
-        self._search.look_closely(job, [(view, None) for view in survey(job.bgr.shape)])
+        self._search.look_closely(job, first_views(job.bgr.shape))
         spots = [
             *itertools.islice(self._still_spots(job, "skin"), ZOOMED_SKIN),
             *itertools.islice(self._still_spots(job, "vivid"), ZOOMED_VIVID),
@@ -76,6 +76,8 @@ class Schedule:
             self._routine_search(job, spot)
         elif spot and spot.is_entering and credit >= _FOR_ENTRY:
             self._meet(job, spot)
+        elif (wanting := [t for t in tracks if t.wants_check]) and credit >= _FOR_ENTRY:
+            self._check(job, wanting)
         elif search.leads and credit >= _FOR_LEAD:
             search.follow_lead(job)
         elif is_late and credit >= _FOR_LEAD:
@@ -101,7 +103,7 @@ class Schedule:
         return True
 
     def _meet(self, job: Job, spot: Spot) -> None:
-        """Look at something new and, if it may be a hand that is not yet reported, verify it now."""
+        """Look at something new and, if it may be an unreported hand, verify it now."""
         search = self._search
         older, search.leads = search.leads, []
         self._look_at(job, spot)

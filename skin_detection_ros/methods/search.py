@@ -52,11 +52,12 @@ class Search:
     def look_closely(self, job: Job, views: list[tuple[Crop, Tone]]) -> None:
         """Look at every view, and study every palm at once."""
         palms = [(p, tone) for view, tone in views for p in job.detector.palms(job.bgr, view, tone)]
-        tried: list[Crop] = []
+        tried: dict[bool, list[Crop]] = {False: [], True: []}  # plain and toned
         for (_, crop), tone in sorted(palms, key=lambda item: -item[0].score):
-            if self._memory.is_verified(crop, job.now) or any(map(crop.resembles, tried)):
+            alike = tried[tone is not None]
+            if self._memory.is_verified(crop, job.now) or any(map(crop.resembles, alike)):
                 continue
-            tried.append(crop)
+            alike.append(crop)
             if glance := job.detector.glance(job.bgr, crop, tone, job.skin):
                 self._offer(job, job.detector.study(job.bgr, glance, job.skin, full=True), _NEW)
 

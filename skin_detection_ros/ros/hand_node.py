@@ -25,6 +25,7 @@ from ..overlay import draw_overlay
 from ..pipeline import HandPipeline
 from ..result import Result, Status, Verdict
 from ..sources.encodings import decode_color
+from .gesture_events import GestureEvents
 from .inputs import CameraInputs
 from .messages import hands_message, image_message, markers_message, seconds_of
 from .parameters import declare_settings
@@ -47,6 +48,7 @@ class HandNode(LifecycleNode):
         self._hands = self.create_publisher(HandArray, "hand/roi", 10)
         self._overlay = self.create_publisher(Image, "hand/overlay", 2)
         self._markers = self.create_publisher(MarkerArray, "hand/markers", 2)
+        self._gestures = GestureEvents(self)
         self.create_service(Trigger, "~/reset", self._on_reset)
         self.create_service(SetBool, "~/freeze_adaptation", self._on_freeze)
         self._adapting = True
@@ -82,6 +84,7 @@ class HandNode(LifecycleNode):
         if self._worker:
             self._worker.join()
         self._inputs.listen(False)
+        self._gestures.end_all()
         self._reporter.restart(_INACTIVE)
         return TransitionCallbackReturn.SUCCESS
 
@@ -118,6 +121,8 @@ class HandNode(LifecycleNode):
         while not self._stopping.is_set():
             image = self._inputs.take(timeout=0.1)
             if image is None:
+                if time.monotonic() - heard > self._settings.frame_timeout:
+                    self._gestures.end_all()
                 if time.monotonic() - heard > 2:
                     topic = self._inputs.image_topic
                     self._complain(f"Waiting for images on {topic}. Is the camera running?", False)
@@ -128,6 +133,7 @@ class HandNode(LifecycleNode):
                 self._answer(pipeline, image)
             except Exception as error:  # whatever it is, say so and try the next frame
                 self._reporter.work_finished(self._failure(error))
+                self._gestures.end_all()
 
     def _answer(self, pipeline: HandPipeline, image: Any) -> None:
         bgr = decode_color(image)
@@ -157,6 +163,7 @@ class HandNode(LifecycleNode):
     def _publish(self, result: Result, bgr: np.ndarray, header: Any) -> None:
         self._hands.publish(hands_message(result, header))
         self._mask.publish(image_message(result.mask, header))
+        self._gestures.update(result.hands, header)
         if self._markers.get_subscription_count():
             self._markers.publish(markers_message(result, header))
         if self._overlay.get_subscription_count():

@@ -85,6 +85,8 @@ def _hand_message(hand: Hand) -> msg.Hand:
         id=hand.id,
         state=int(hand.state),
         landmarks=[Point32(x=point[0], y=point[1]) for point in landmarks],
+        gesture=hand.gesture,
+        gesture_confidence=hand.gesture_confidence,
         range_source=int(hand.range_source),
         position=Point(**_xyz(hand.position)),
         extent=Vector3(**_xyz(hand.extent)),

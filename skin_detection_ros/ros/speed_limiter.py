@@ -60,6 +60,7 @@ class SpeedLimiter(Node):
             raise InputError("slow_distance must be greater than stop_distance.")
 
         self.status, self.hands = HandStatus(), HandArray()
+        self.paused = False
         self.status_at = self.hands_at = -math.inf
         self.publisher = self.create_publisher(Float64, "speed_scale", 1)
         self.create_subscription(HandStatus, "hand/status", self.on_status, 1)
@@ -73,6 +74,9 @@ class SpeedLimiter(Node):
 
     def on_hands(self, hands: HandArray) -> None:
         self.hands, self.hands_at = hands, time.monotonic()
+        gestures = {hand.gesture for hand in hands.hands}
+        resumes = "thumbs_up" in gestures and self.status.state == HandStatus.OK
+        self.paused = "open_palm" in gestures or (self.paused and not resumes)
         self.publish()
 
     def publish(self) -> None:
@@ -87,6 +91,8 @@ class SpeedLimiter(Node):
             return 0.0, self.status.reason
         if time.monotonic() - self.hands_at > self.timeout:
             return 0.0, "hand/roi is silent"
+        if self.paused:
+            return 0.0, "paused by open_palm, until thumbs_up"
         gaps = [clearance(hand, np.array(self.robot), self.reaction) for hand in self.hands.hands]
         if not all(map(math.isfinite, gaps)):
             return 0.0, "a hand's distance is unknown; is CameraInfo calibrated?"

@@ -1,0 +1,72 @@
+"""A gesture classifier and its file: linear on the pose, or the paper's network on edges."""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..archive import SHIPPED, Arrays, checked, reading
+from ..geometry.crops import Crop
+from ..geometry.detection import Detection
+from ..result import NO_GESTURE
+from . import network
+from .edges import find_edges, fuse
+from .pose import FEATURES, is_thumbs_up, pose_features
+
+_REMEDY = "Name a file from `skin-detection train-gestures`, or leave gesture_model empty."
+_LEAST_PROBABILITY = 0.5
+_PAPER_SIZE = (160, 120)
+
+
+def describe(kind: str, bgr: np.ndarray, hand: Detection) -> np.ndarray:
+    """The input of a `pose` or an `edges` classifier."""
+    if kind == "pose":
+        assert hand.embedding is not None
+        return pose_features(hand.points, hand.shape, hand.embedding)
+    width, height = _PAPER_SIZE
+    around = Crop(hand.crop.x, hand.crop.y, 1.1 * hand.crop.size * width / height)
+    picture = around.sample(bgr, width, cv2.BORDER_REPLICATE)[(width - height) // 2 :][:height]
+    return network.shrink(fuse(picture, find_edges(picture)))
+
+
+class GestureModel:
+    def __init__(self, arrays: Arrays, knows_thumbs_up: bool = False) -> None:
+        self.labels = [str(label) for label in arrays["labels"]]
+        self.kind = "pose" if "pose_weights" in arrays else "edges"
+        self._arrays, self._knows_thumbs_up = arrays, knows_thumbs_up
+        if self.kind == "pose":
+            checked(arrays, "pose", weights=(FEATURES, len(self.labels)), bias=(len(self.labels),))
+        else:
+            trial = network.logits(arrays, np.ones((*network.SIZE[::-1], 1), np.float32))
+            if trial.shape != (len(self.labels),) or not np.isfinite(trial).all():
+                raise ValueError("its network does not give one number for each label")
+
+    def predict(self, features: np.ndarray) -> tuple[str, float]:
+        """The likeliest label, and its probability, or no gesture if it is in doubt."""
+        if self.kind == "pose":
+            logits = features @ self._arrays["pose_weights"] + self._arrays["pose_bias"]
+        else:
+            logits = network.logits(self._arrays, features)
+        label = self.labels[logits.argmax()]
+        probability = float(1 / np.exp(logits - logits.max()).sum())
+        is_sure = label != NO_GESTURE and probability >= _LEAST_PROBABILITY
+        return (label, probability) if is_sure else (NO_GESTURE, 0.0)
+
+    def classify(self, bgr: np.ndarray, hand: Detection) -> tuple[str, float]:
+        if self._knows_thumbs_up and is_thumbs_up(hand.points, hand.shape):
+            return "thumbs_up", hand.presence
+        return self.predict(describe(self.kind, bgr, hand))
+
+
+def load_gesture_model(name: str = "") -> GestureModel:
+    if not name:
+        return _default_vocabulary()
+    with reading(Path(name).expanduser(), _REMEDY) as arrays:
+        return GestureModel(arrays)
+
+
+@cache
+def _default_vocabulary() -> GestureModel:
+    with reading(SHIPPED / "gestures.npz", "Install the package again.") as arrays:
+        return GestureModel(arrays, knows_thumbs_up=True)
