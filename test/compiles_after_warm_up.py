@@ -1,0 +1,26 @@
+"""Prints the loops that were first compiled after `warm_up`. It needs a fresh process."""
+
+import gc
+
+from numba.core.dispatcher import Dispatcher
+from scenes import BLUE, entering, play, still
+
+from skin_detection_ros.pipeline import HandPipeline
+from skin_detection_ros.settings import METHODS, Settings
+from skin_detection_ros.sources.bench import LIGHT, Bench
+
+
+def compiled():
+    loops = [thing for thing in gc.get_objects() if type(thing).__mro__.count(Dispatcher)]
+    return {(loop.__name__, str(types)) for loop in loops for types in loop.signatures}
+
+
+pipeline = HandPipeline()
+pipeline.warm_up()
+before = compiled()
+bench = Bench([still(-0.2), entering(LIGHT, 0, at=0.1), entering(BLUE, 2, at=0.5)])
+for method in METHODS:
+    pipeline.configure(Settings(method, illuminant="both", include_forearm=True, gestures=True))
+    pipeline.reset()
+    list(play(pipeline, bench, 1 if method == "guided" else 0.1, with_depth=True))
+print(sorted(compiled() - before))

@@ -1,0 +1,75 @@
+import cv2
+import numpy as np
+import pytest
+from scenes import one_hand
+
+from skin_detection_ros.hands.scene import thumbnail
+from skin_detection_ros.result import Status, Verdict
+from skin_detection_ros.settings import Settings
+from skin_detection_ros.watch.health import Health
+from skin_detection_ros.watch.sight import judge
+
+SCENE = one_hand().bgr
+NOISE = np.random.default_rng(0).normal(0, 3, SCENE.shape)
+VIGNETTE = 1 - np.square(np.indices((480, 640)).T - (240, 320)).sum(axis=2).T[..., None] / 4e5
+
+
+@pytest.mark.parametrize(
+    ("picture", "state", "word"),
+    [
+        (SCENE, Status.OK, ""),
+        (SCENE * 0.4, Status.OK, ""),
+        (SCENE * 0.03 + NOISE, Status.BLIND, "black"),
+        (SCENE * 30.0, Status.BLIND, "washed out"),
+        (VIGNETTE * (40, 60, 150) + NOISE, Status.BLIND, "covered"),
+        (cv2.GaussianBlur(SCENE, (0, 0), 60) + NOISE, Status.BLIND, "covered"),
+        (SCENE * 0.14 + NOISE, Status.DEGRADED, "dark"),
+        (SCENE * (np.arange(640) > 500)[:, None], Status.DEGRADED, "partly covered"),
+    ],
+)
+def test_sight(picture, state, word):
+    verdict = judge(thumbnail(np.clip(picture, 0, 255).astype(np.uint8)))
+    assert verdict.state == state
+    assert word in verdict.reason
+
+
+def states(arrivals, stamps):
+    health, settings, seen = Health(), Settings(), []
+    for now, stamp in zip(arrivals, stamps, strict=True):
+        health.frame_arrived(now, stamp, now, False, settings)
+        health.work_started(now)
+        health.work_finished(Verdict(Status.OK))
+        seen.append(health.verdict(now, settings).state)
+    return seen
+
+
+TIMES = np.arange(120) / 30
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [TIMES - 3600, TIMES + 3600, 0 * TIMES, TIMES % 1, TIMES + np.resize([0, 0.008, -0.008], 120)],
+    ids=["behind", "ahead", "zero", "looping", "jitter"],
+)
+def test_odd_clocks_are_not_faults(stamps):
+    assert set(states(TIMES, stamps)[3:]) == {Status.OK}
+
+
+def test_a_delay_that_creeps_up_is_degraded():
+    seen = states(TIMES * 1.05, TIMES)
+    assert (seen[50], seen[70]) == (Status.OK, Status.DEGRADED)
+
+
+def test_lost_frames_are_degraded_until_a_few_good_ones_come():
+    times = np.concatenate([TIMES[:30], TIMES[30:70:2], TIMES[70:]])
+    seen = states(times, times)
+    assert set(seen[35:50]) == {Status.DEGRADED}
+    assert set(seen[60:]) == {Status.OK}
+
+
+def test_a_pipeline_that_hangs_is_blind():
+    health, settings = Health(), Settings()
+    health.work_finished(Verdict(Status.OK))
+    health.work_started(0.0)
+    health.frame_arrived(0.5, 0.5, 0.5, False, settings)
+    assert health.verdict(0.5, settings).state == Status.BLIND

@@ -1,0 +1,49 @@
+import math
+import time
+
+import pytest
+
+pytest.importorskip("skin_detection_ros.msg", reason="run through scripts/test")
+
+from geometry_msgs.msg import Point, Vector3
+from skin_detection_ros.msg import Hand, HandArray, HandStatus
+
+
+def hand(z=0.45, speed=0.0, extent=0.0, source=Hand.RANGE_MEASURED, gesture="none"):
+    motion = {"position": Point(z=z), "velocity": Vector3(z=speed), "extent": Vector3(x=extent)}
+    return Hand(range_source=source, gesture=gesture, **motion)
+
+
+def test_the_limiter(ros):
+    statuses = ros.node.create_publisher(HandStatus, "hand/status", 1)
+    rois = ros.node.create_publisher(HandArray, "hand/roi", 1)
+    ros.start("speed_limiter", robot_position=[0, 0, 0], stop_distance=0, slow_distance=1)
+    assert ros.next("speed_scale", timeout=60).data == 0
+    ros.wait(lambda: statuses.get_subscription_count() == rois.get_subscription_count() == 2)
+
+    def scale(*hands, state=HandStatus.OK, motion=False, silent=None):
+        for _ in range(10):
+            message = HandArray(hands=hands, unexplained_motion=motion)
+            for publisher, sent in ((statuses, HandStatus(state=state)), (rois, message)):
+                if publisher is not silent:
+                    publisher.publish(sent)
+            time.sleep(0.04)
+        return round(ros.heard["speed_scale"][-1].data, 3)
+
+    assert scale() == 1
+    assert scale(hand(0.9), hand()) == scale(hand(speed=1.0)) == 0.45
+    assert scale(hand(speed=-1.0)) == 0.15
+    assert scale(hand(extent=0.2)) == 0.35
+    assert scale(hand(source=Hand.RANGE_ESTIMATED)) == 0.36
+    assert scale(motion=True) == 0.25
+    assert scale(hand(source=Hand.RANGE_UNKNOWN)) == scale(hand(0.9), hand(math.nan)) == 0
+    assert scale(state=HandStatus.DEGRADED) == scale(silent=statuses) == scale(silent=rois) == 0
+    assert scale(hand(gesture="open_palm")) == scale() == 0
+    assert scale(hand(gesture="thumbs_up"), state=HandStatus.BLIND) == scale() == 0
+    assert scale(hand(gesture="thumbs_up")) == 0.45
+    assert scale() == 1
+
+
+def test_the_robots_position_is_required(ros):
+    assert ros.start("speed_limiter").wait(60) == 1
+    assert "robot_position" in ros.log
