@@ -42,9 +42,7 @@ def main() -> None:
         stream = list(frames(args.data, clip, (640, 360)))
         off, on = (timed(HandPipeline(Settings(gestures=g)).process, stream) for g in (False, True))
         held = [set(), *({(hand.id, hand.gesture) for hand in r.hands} for r in on.outputs)]
-        starts = Counter(
-            g for a, b in pairwise(held) for _, g in b - a if g != "none"
-        )
+        starts = Counter(g for a, b in pairwise(held) for _, g in b - a if g != "none")
         print(f"{clip}: {np.median(on.wall) - np.median(off.wall):+.2f} ms, events {dict(starts)}")
     if args.only != "clips":
         on_nus(args.data / "test/gestures")

@@ -27,7 +27,7 @@ def switches(pipeline: HandPipeline) -> dict[str, list]:
         memory.tracks = [t for t in memory.tracks if t.landmarks is not None and not t.failures]
 
     def whole_views(shape: tuple) -> list:
-        return attention.first_views(shape)[:3]
+        return attention.first_views(shape)[:8]
 
     def skeleton_alone(detector: object, *args: object) -> object:
         found = weigh(detector, *args)

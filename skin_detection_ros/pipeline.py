@@ -66,11 +66,10 @@ class HandPipeline:
 
         small = thumbnail(bgr)
         sight = judge(small)
-        if settings.illuminant != "none":
+        if settings.illuminant != "none" and sight.state != Status.BLIND:
             bgr = self._correction.apply(settings.illuminant, bgr, small, moment.interval)
             small = thumbnail(bgr)
-        scene = self._observe(small, shape, settings)
-        scene.adapting = self.adapting and sight.state != Status.BLIND
+        scene = self._observe(small, shape, settings.method, sight.state == Status.BLIND)
         found = self._method.find(parts, bgr, moment)
         self._ranging.locate(found.hands, depth, camera, moment.now)
         hands = [hand for hand in found.hands if parts.zones.keeps(hand, shape)]
@@ -96,14 +95,17 @@ class HandPipeline:
             for index, view in enumerate(views):
                 trial.process(view.bgr, index / 30)
 
-    def _observe(self, small: np.ndarray, shape: tuple[int, ...], settings: Settings) -> Scene:
-        kind = Guided if settings.method == "guided" else ByColor
-        if self._scene and self._scene.shape == shape and isinstance(self._method, kind):
-            self._scene.observe(small)
+    def _observe(
+        self, small: np.ndarray, shape: tuple[int, ...], method: str, is_blind: bool
+    ) -> Scene:
+        kind, scene = Guided if method == "guided" else ByColor, self._scene
+        if scene and scene.has_seen and scene.shape == shape and isinstance(self._method, kind):
+            scene.observe(small, is_blind)
         else:
-            self._scene = Scene(small, shape)
-            self._method: Guided | ByColor = kind(self._scene, self._ids)
-        return self._scene
+            scene = self._scene = Scene(small, shape, is_blind)
+            self._method: Guided | ByColor = kind(scene, self._ids)
+        scene.adapting = self.adapting
+        return scene
 
 
 def _checked(bgr: np.ndarray) -> np.ndarray:
@@ -113,4 +115,4 @@ def _checked(bgr: np.ndarray) -> np.ndarray:
         )
         raise InputError(f"The picture must be BGR, uint8 of shape (height, width, 3), not {got}.")
     check_size(bgr.shape[1], bgr.shape[0])
-    return np.require(bgr, requirements="CW")  # so that each loop is compiled for one layout
+    return np.require(bgr, requirements=["C", "W"])  # so that each loop is compiled for one layout

@@ -30,7 +30,7 @@ _POLYGONS = (
 class Settings:
     method: str = setting(
         "guided",
-        "guided: a detector says which skin is a hand. The others report every skin-colored region.",
+        "guided: a detector says which skin is a hand. The others report all skin color.",
         choices=METHODS,
     )
     confirm_threshold: float = setting(
@@ -38,8 +38,8 @@ class Settings:
     )
     pending_threshold: float = setting(
         0.45,
-        "guided and color: odds of skin from which a pixel may join a confirmed region. At or above "
-        "confirm_threshold, none does.",
+        "guided and color: odds of skin from which a pixel may join a confirmed region. "
+        "At or above confirm_threshold, none does.",
         range=(0.001, 1000.0),
     )
     color_model: str = setting(

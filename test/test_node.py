@@ -212,7 +212,10 @@ def test_cv_bridge_reads_our_masks_and_we_read_its_images(ros):
     bridge = "import sys, numpy, cv_bridge, sensor_msgs.msg as m; b, i, o = cv_bridge.CvBridge(), "
     bridge += "sys.stdin.buffer.read(), sys.stdout.buffer; "
     view = BENCH.view(0)
-    send = "p = numpy.frombuffer(i, 'u1').reshape(240, 320, 3); o.write(b.cv2_to_imgmsg(p, 'rgb8').data)"
+    send = (
+        "p = numpy.frombuffer(i, 'u1').reshape(240, 320, 3); "
+        + "o.write(b.cv2_to_imgmsg(p, 'rgb8').data)"
+    )
     data = subprocess.check_output(
         [*python, bridge + send], input=view.bgr[..., ::-1].tobytes(), env={}
     )

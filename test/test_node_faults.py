@@ -71,7 +71,7 @@ def test_frames_cannot_be_decoded(ros):
         image = Image(height=8, width=width, step=3 * width, encoding=encoding, data=data)
         ros.make = lambda image=image: image
         assert_blind_and_silent(ros, cause)
-        assert ros.log.count(cause) == 1
+        assert sum(cause in line for line in ros.log.splitlines()) == 1
     assert_recovers(ros)
 
 
@@ -183,7 +183,8 @@ def test_parameters_change_at_20_hz_under_load(ros):
 def test_a_subscriber_stalls(ros):
     ros.start_hand_node()
     code = "import rclpy, sensor_msgs.msg as m; rclpy.init(); n = rclpy.create_node('slow'); "
-    code += f"n.create_subscription(m.Image, '{ros.namespace}/hand/mask', lambda _: print('heard', flush=True), 1)"
+    code += f"n.create_subscription(m.Image, '{ros.namespace}/hand/mask', "
+    code += "lambda _: print('heard', flush=True), 1)"
     slow = ros.spawn([sys.executable, "-c", f"{code}; rclpy.spin(n)"])
     ros.wait(lambda: "heard" in ros.log)
     os.kill(slow.pid, signal.SIGSTOP)

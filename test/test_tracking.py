@@ -131,12 +131,15 @@ def test_odd_stamps_and_a_change_of_size_lose_no_hand(pipeline):
         assert covered(pipeline.process(view.bgr, stamp), view) > 0.8
 
 
-def test_a_hand_that_came_while_the_picture_was_black_is_found_at_once(pipeline):
-    list(play(pipeline, Bench([]), 0.3))
-    for index in range(10):
-        result = pipeline.process(np.zeros((480, 640, 3), np.uint8), 0.3 + index / RATE)
+@pytest.mark.parametrize("cover", [(0, 0, 0), (50, 70, 120)])
+@pytest.mark.parametrize("before", [None, [], [still()]], ids=["from the start", "came", "stayed"])
+def test_a_hand_is_found_as_soon_as_the_lens_is_uncovered(pipeline, cover, before):
+    list(play(pipeline, Bench(before or []), 0 if before is None else 0.3))
+    for index in range(2 * RATE):
+        result = pipeline.process(np.full((480, 640, 3), cover, np.uint8), 0.3 + index / RATE)
         assert result.sight.state == Status.BLIND
-    view, result = next(play(pipeline, Bench([still()]), 1, start=0.64))
+        assert index > 28 or len(result.hands) == len(before or [])
+    view, result = next(play(pipeline, Bench([still()]), 1, start=2.3))
     assert covered(result, view) > 0.8
 
 

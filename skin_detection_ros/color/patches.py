@@ -1,4 +1,4 @@
-"""What the two patch methods share: 20x20 patches that overlap, and a smooth mask from their scores."""
+"""What the patch methods share: 20x20 patches that overlap, and a smooth mask from their scores."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -83,7 +83,7 @@ class PatchSegmenter:
 def sample_patches(
     pictures: Iterable[tuple[np.ndarray, np.ndarray]], describer: Describer, each: int = 12
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Features (n, m) and booleans (n,) for skin, of a few skin-colored patches from each picture."""
+    """Features (n, m) and booleans (n,) for skin, of a few skin-colored patches a picture."""
     rng, features, is_skin = np.random.default_rng(0), [], []
     for bgr, labels in pictures:
         colored, hand, background = (

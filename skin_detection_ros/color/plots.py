@@ -27,7 +27,7 @@ def plot_fit(
     for name, candidate in (("Jones and Rehg", start), ("fitted", model)):
         false, true = counts.roc(candidate)
         (line,) = roc.plot(false, true, label=f"{name}, area {np.diff(false) @ true[1:]:.3f}")
-        at = max(np.count_nonzero(candidate.table >= np.log(threshold)) - 1, 0)
+        at = max(int((candidate.table >= np.log(threshold)).sum()) - 1, 0)
         roc.plot(false[at], true[at], "o", color=line.get_color())
     roc.set(
         title="ROC on the training pixels (dot: confirm_threshold)",

@@ -71,7 +71,7 @@ def _learn(
         slot = slots[_cell_at(ycrcb, pixel)]
         moments[slot, 0] += 9
         for channel in range(3):
-            total = squares = 0
+            total = squares = np.int64(0)
             for dy in range(-1, 2):
                 for dx in range(-1, 2):
                     value = np.int64(ycrcb[_index(3 * (pixel + dy * width + dx) + channel)])

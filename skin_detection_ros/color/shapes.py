@@ -103,7 +103,7 @@ def fit_gaussian(points: np.ndarray, counts: np.ndarray, reach: float) -> Shape:
 def fit_kl_ellipse(points: np.ndarray, counts: np.ndarray, least: float) -> Shape:
     """Each grid cell counts once, if it has this share of the fullest cell's count."""
     edges = np.arange(0, 257, _GRID)
-    filled = np.histogram2d(*points.T, bins=(edges, edges), weights=counts)[0]
+    filled = np.histogram2d(points[:, 0], points[:, 1], bins=(edges, edges), weights=counts)[0]
     cells = (np.argwhere(filled >= least * filled.max()) + 0.5) * _GRID
     center = cells.mean(axis=0)
     directions = np.linalg.eigh((cells - center).T @ (cells - center))[1].T

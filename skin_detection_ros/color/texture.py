@@ -1,4 +1,4 @@
-"""An SVM on a patch's local binary patterns and its colors under a Gaussian mixture, with boosting."""
+"""Boosted SVMs on a patch's local binary patterns and its colors under a Gaussian mixture."""
 
 import math
 from dataclasses import dataclass
@@ -84,8 +84,8 @@ class TextureSvm(Texture):
     def read(arrays: Arrays, prefix: str) -> "TextureSvm":
         mixture = Mixture.read(arrays, f"{prefix}_mixture")
         shapes = {"vectors": ("n", PATTERNS + len(mixture.weights)), "gammas": ("n",)}
-        *rows, bias = checked(arrays, prefix, **shapes, weights=("n",), bias=())
-        return TextureSvm(mixture, *rows, float(bias))
+        vectors, gammas, weights, bias = checked(arrays, prefix, **shapes, weights=("n",), bias=())
+        return TextureSvm(mixture, vectors, gammas, weights, float(bias))
 
     def arrays(self, prefix: str) -> Arrays:
         own = {
@@ -121,7 +121,8 @@ def fit_svms(
     rng, truth = np.random.default_rng(0), np.where(is_skin, 1, -1)
     weights = 0.5 / np.where(is_skin, is_skin.sum(), (~is_skin).sum())
     variance = features.var(axis=0).sum()
-    parts, total = [], 0.0
+    parts: list[tuple[np.ndarray, ...]] = []
+    total = 0.0
     for width in WIDTHS[:rounds]:
         count = 2 * _SAMPLES if not parts else _SAMPLES // 2
         picked = rng.choice(len(truth), count, p=weights / weights.sum())

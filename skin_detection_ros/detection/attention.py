@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -12,12 +12,28 @@ from ..geometry.crops import Crop, angle_of
 from ..geometry.regions import Regions, inward, rim
 from .networks import Tone
 
-_HARD_TONES = ((22.0, 28.0, 42.0), (175.0, 170.0, 180.0))
+_WHOLE_VIEWS: tuple[tuple[float, float, Any, bool], ...] = (  # size, angle, tone, quick
+    (1.2, math.pi / 2, None, True),
+    (1.2, -math.pi / 2, None, True),
+    (1.6, 0.0, None, True),
+    (1.0, 0.0, (50.0, 65.0, 95.0), True),  # dark or dim
+    (1.15, 0.0, (22.0, 28.0, 42.0), False),  # in deep shadow
+    (1.15, 0.0, (175.0, 170.0, 180.0), False),  # pale or bluish
+    (1.6, 0.0, (40.0, 110.0, 210.0), True),  # under orange light
+)
 _LEAST_AREA = 10  # thumbnail pixels
 _ZOOM_MARGIN = 2.2  # a view is this many times the size of what drew it
 SWEEP_ZOOM = 2.3  # the sweep takes quick looks, which need a closer view
 _FRESH, _ENTERING = 1.5, 5.5  # looks, after which a place, or a part of the edge, is not urgent
 _FORGET_SECONDS = 3.0
+
+
+class View(NamedTuple):
+    """The arguments of a look for palms."""
+
+    crop: Crop
+    tone: Tone = None
+    quick: bool = False
 
 
 class Spot(NamedTuple):
@@ -51,11 +67,14 @@ def survey(shape: tuple[int, ...], zoom: float = 1.6) -> list[Crop]:
     return [whole, far, *(Crop(x, y, tile) for x in centers(width) for y in centers(height))]
 
 
-def first_views(shape: tuple[int, ...]) -> list[tuple[Crop, Tone]]:
-    """The survey, and the whole picture again for hands in shadow and for pale or bluish ones."""
+def first_views(shape: tuple[int, ...]) -> list[View]:
+    """The whole picture again for each way that a large hand gets missed, then the tiles."""
     whole, *rest = survey(shape)
-    toned = [(whole._replace(size=1.15 * whole.size), np.array(tone)) for tone in _HARD_TONES]
-    return [(whole, None), *toned, *((view, None) for view in rest)]
+    again = [
+        View(Crop(whole.x, whole.y, size * whole.size, angle), tone and np.array(tone), quick)
+        for size, angle, tone, quick in _WHOLE_VIEWS
+    ]
+    return [View(whole), *again, *map(View, rest)]
 
 
 class Attention:

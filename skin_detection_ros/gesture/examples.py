@@ -68,9 +68,9 @@ def _indexed(folder: Path) -> list[Example]:
 def main_hand(detector: Detector, skin: np.ndarray, bgr: np.ndarray) -> Detection | None:
     """The surest hand in a picture. The search ends at the first view that shows a clear one."""
     found: list[Detection] = []
-    for view, tone in first_views(bgr.shape):
-        for palm in detector.palms(bgr, view, tone):
-            glance = detector.glance(bgr, palm.crop, tone, skin)
+    for view in first_views(bgr.shape):
+        for palm in detector.palms(bgr, *view):
+            glance = detector.glance(bgr, palm.crop, view.tone, skin)
             if glance and (study := detector.study(bgr, glance, skin, full=True)):
                 found.append(study)
         large = [h for h in found if skeleton.palm_length(h.points) > _LARGE * max(bgr.shape)]

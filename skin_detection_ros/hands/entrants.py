@@ -93,7 +93,7 @@ def _track(
 
 
 def _direction(scene: Scene, pixels: np.ndarray) -> np.ndarray:
-    """Away from the picture's edge, or else from the changed pixels beside it, which are its arm."""
+    """Away from the picture's edge, or else from the changed pixels beside it: its arm."""
     x, y, width, height = cv2.boundingRect(pixels)
     door = pixels & scene.rim
     behind = (

@@ -120,7 +120,7 @@ class Memory:
         if track.is_lost or found.odds >= 2 * _SURE:
             return False
         claimed = self._scene.paste(found.crop, (found.outline > 0).view(np.uint8) * np.uint8(255))
-        return np.count_nonzero(claimed) < 0.5 * np.count_nonzero(track.footprint)
+        return bool(np.count_nonzero(claimed) < 0.5 * np.count_nonzero(track.footprint))
 
     def accept(self, found: Detection, old: Track | None, now: float) -> None:
         """Start a track from a detection, or renew `old` from it."""

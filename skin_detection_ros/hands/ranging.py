@@ -73,7 +73,7 @@ class _History:
 def _slope(series: deque[tuple[float, ...]], since: float) -> np.ndarray | None:
     """The least-squares slope of the rows (time, values...) since a time, or of the last two."""
     rows = np.array(series)
-    rows = rows[-max(np.count_nonzero(rows[:, 0] >= since), 2) :]
+    rows = rows[-max(int((rows[:, 0] >= since).sum()), 2) :]
     times = rows[:, 0] - rows[:, 0].mean()
     return times @ rows[:, 1:] / (times @ times) if len(rows) > 1 else None
 

@@ -27,7 +27,7 @@ def thumbnail(bgr: np.ndarray) -> np.ndarray:
 class Scene:
     """Masks here are the thumbnail's size, 0 or 255."""
 
-    def __init__(self, small: np.ndarray, shape: tuple[int, ...]) -> None:
+    def __init__(self, small: np.ndarray, shape: tuple[int, ...], is_blind: bool = False) -> None:
         self.shape = shape[:2]
         self.scale = np.divide(shape[1::-1], small.shape[1::-1])  # picture pixels a thumbnail pixel
         self.small = small
@@ -36,13 +36,20 @@ class Scene:
         self.foreground = np.zeros_like(self.moving)  # differs from the background
         self.known = np.zeros_like(self.moving)  # where the background has been seen
         self.rim = rim(small.shape)
-        self.is_first = True
+        self.is_first = True  # until a second frame is seen
+        self.is_blind, self.was_blind = is_blind, False
+        self.has_seen = not is_blind
         self.adapting = True  # while false, the background and known colors stay as they are
         self.is_cut = self.was_cut = False  # whether this frame has little in common with the last
         self.background = small.astype(np.float32)
         self._unsettled = np.zeros(small.shape[:2], np.float32)  # seconds until it is background
 
-    def observe(self, small: np.ndarray) -> None:
+    def observe(self, small: np.ndarray, is_blind: bool) -> None:
+        """A blind frame says nothing of the scene, which stays as it was last seen."""
+        self.was_blind, self.is_blind = self.is_blind, is_blind
+        if is_blind:
+            self.moving = self.blank()
+            return
         last, self.small, self.is_first = self.small, small, False
         gain = _median_ratio(small, self.background)
         gain = gain if np.abs(gain - 1).max() > _LIGHT_STEP else np.ones(3)
@@ -58,6 +65,8 @@ class Scene:
 
     def learn(self, hands: np.ndarray, interval: float) -> None:
         """Update the background, except under `hands`."""
+        if self.is_blind:
+            return
         if not self.adapting:
             hands = hands | self.known
         state = (self.background, self.known, self._unsettled)
@@ -91,7 +100,8 @@ class Scene:
 
     def paste(self, crop: Crop, sample: np.ndarray) -> np.ndarray:
         """A mask over a crop of the picture, as a mask of the thumbnail."""
-        pasted = crop.paste(sample, resizing(1 / self.scale), self.moving.shape[::-1])
+        height, width = self.small.shape[:2]
+        pasted = crop.paste(sample, resizing(1 / self.scale), (width, height))
         return cv2.threshold(pasted, 0, 255, cv2.THRESH_BINARY)[1]
 
     def sample(self, image: np.ndarray, crop: Crop, side: int) -> np.ndarray:
@@ -136,7 +146,7 @@ def _differs(now: np.ndarray, before: np.ndarray, gain: np.ndarray) -> np.ndarra
         for channel in range(3):
             expected = min(np.float32(b[3 * i + channel]) * gains[channel], np.float32(255))
             limit = np.float32(_NOISE) + np.float32(_CONTRAST) * expected
-            changed |= abs(np.float32(a[3 * i + channel]) - expected) > limit
+            changed |= bool(abs(np.float32(a[3 * i + channel]) - expected) > limit)
         out[i] = 255 * changed
     return differs
 

@@ -127,6 +127,10 @@ class Track:
         if is_unguided and stirred > 0.03 * seen and hidden < 0.2 * seen:
             self._reshape(hand, visible)
 
+    def lose_sight(self) -> None:
+        self.is_lost, self.velocity = True, np.zeros(2)
+        self.prior, self.footprint = self.outline, 0
+
     def _set_outline(self, outline: np.ndarray) -> None:
         self.outline, self.inside = outline, cv2.compare(outline, 0.0, cv2.CMP_GT)
         self._unit = float(self.palm * SIDE / self.crop.size)  # a palm length in the outline
@@ -176,7 +180,7 @@ class Track:
     def _share_in(self, visible: np.ndarray) -> float:
         """What has never been seen is at 0 in the outline, and counts as hand."""
         whole = self.outline >= 0
-        return np.count_nonzero(whole & visible) / max(np.count_nonzero(whole), 1)
+        return float(visible[whole].mean()) if whole.any() else 0.0
 
     def _move(self, shift: np.ndarray) -> None:
         self.crop = self.crop.moved(shift)

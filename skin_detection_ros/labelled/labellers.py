@@ -68,7 +68,9 @@ def by_entering(frames: Iterable[Frame], source: Source, empty: Iterable[Frame])
     if len({view.shape for view in views}) != 1:
         raise InputError("The --empty pictures differ in size. Take them all with one camera.")
     cell = np.median(views, axis=0).astype(np.uint8)
-    tolerance = _DIFFERENT + np.percentile(np.abs(np.float32(views) - cell).max(axis=3), 80, axis=0)
+    tolerance = _DIFFERENT + np.percentile(
+        np.abs(np.array(views, np.float32) - cell).max(axis=3), 80, axis=0
+    )
     labelled, changes = [], []
     step = 1 if source.stills else max(round(_PERIOD * source.rate), 1)
     for frame in itertools.islice(frames, 0, None, step):

@@ -37,7 +37,9 @@ def score_picture(mask: np.ndarray, labels: np.ndarray) -> PictureScore:
     least = LEAST_SHARE * labels.size
     found = tuple((2 * covered >= areas)[areas >= least].tolist())
     false_alarm = None if count > 1 else extra > least
-    return PictureScore(hits, extra, int(areas.sum()) - hits, int((labels == 0).sum()), found, false_alarm)
+    return PictureScore(
+        hits, extra, int(areas.sum()) - hits, int((labels == 0).sum()), found, false_alarm
+    )
 
 
 def summarize_set(scores: list[PictureScore]) -> Summary:

@@ -1,4 +1,4 @@
-"""The `illuminant` setting: estimates from a thumbnail, steadied over time, applied to the picture."""
+"""The `illuminant` setting: estimates from a thumbnail, steadied over time, and their use."""
 
 import math
 from functools import cache

@@ -1,6 +1,5 @@
 """Every region of skin color is a hand."""
 
-import itertools
 from collections.abc import Iterator
 
 import cv2
@@ -30,7 +29,7 @@ class ByColor:
         boxes = regions.boxes[kept]
         rois = [Roi(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes.tolist()]
         hands = [
-            Hand(id_, HandState.COLOR_ONLY, roi, regions.cut_out(region), share)
+            Hand(id_, HandState.COLOR_ONLY, roi, regions.cut_out(int(region)), share)
             for id_, roi, region, share in zip(
                 self._identify(boxes), rois, kept, shares, strict=True
             )
@@ -41,7 +40,7 @@ class ByColor:
 
     def _identify(self, boxes: np.ndarray) -> list[int]:
         ids = _inherit(boxes, self._last_boxes, self._last_ids)
-        ids[ids < 0] = list(itertools.islice(self._ids, np.count_nonzero(ids < 0)))
+        ids[ids < 0] = [next(self._ids) for _ in ids[ids < 0]]
         self._last_boxes, self._last_ids = boxes, ids
         return ids.tolist()
 

@@ -32,13 +32,15 @@ class Guided:
 
     def find(self, parts: Parts, bgr: np.ndarray, moment: Moment) -> Found:
         scene, memory, (now, interval) = self._scene, self._memory, moment
+        if scene.is_blind:
+            return self._remembered(parts, bgr, now)
         job = Job(parts.detector, parts.skin, bgr, now)
         memory.follow(bgr, now, interval)
         arms = memory.arms()
         explained = self._explained | self._explain(arms)
         if scene.is_first or (scene.is_cut and interval > _LONG_GAP):
             self._schedule.everywhere(job)
-        elif scene.is_cut and not scene.was_cut:
+        elif scene.was_blind or (scene.is_cut and not scene.was_cut):
             self._schedule.afresh(job)
         else:
             self._schedule.step(job, explained, interval)
@@ -56,6 +58,16 @@ class Guided:
         self._explained = self._explain(arms)
         occupied = scene.grown(memory.hands(), 2) | arms & ~scene.known
         return Found(hands, occupied, scene.grown(explained | self._explained, 3))
+
+    def _remembered(self, parts: Parts, bgr: np.ndarray, now: float) -> Found:
+        """No track is released while blind, so each is looked for first when sight comes back."""
+        self._gestures = Gestures()
+        hands = []
+        for track in sorted(self._memory.tracks, key=lambda track: track.id):
+            track.lose_sight()
+            if now - track.seen_at <= parts.settings.release_time:
+                hands.append(self._hand(parts, bgr, track, now))
+        return Found(hands, self._scene.blank(), self._scene.blank())
 
     def _explain(self, arms: np.ndarray) -> np.ndarray:
         """Fingers that stretch, what they hold and their shadow lie close around a hand."""

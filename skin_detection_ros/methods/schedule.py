@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ..color.table import look_up
-from ..detection.attention import SWEEP_ZOOM, Attention, Spot, first_views, survey
+from ..detection.attention import SWEEP_ZOOM, Attention, Spot, View, first_views, survey
 from ..detection.networks import Tone, unlike_skin
 from ..geometry.crops import Crop
 from ..hands.memory import Memory
@@ -43,13 +43,15 @@ class Schedule:
             *itertools.islice(self._still_spots(job, "skin"), ZOOMED_SKIN),
             *itertools.islice(self._still_spots(job, "vivid"), ZOOMED_VIVID),
         ]
-        self._search.look_closely(job, [(spot.view, self._tone(spot)) for spot in spots])
+        self._search.look_closely(
+            job, [View(spot.view, self._tone(spot)) for spot in spots]
+        )
 
     def afresh(self, job: Job) -> None:
         """After the view has changed: the whole picture now, and its tiles over the next frames."""
         whole, *self._owed = survey(job.bgr.shape, SWEEP_ZOOM)
         self._search.leads.clear()
-        self._search.look_closely(job, [(whole, None)])
+        self._search.look_closely(job, [View(whole)])
 
     def step(self, job: Job, explained: np.ndarray, interval: float) -> None:
         """Do whatever is most in doubt. `explained` is the thumbnail's mask of known hands."""

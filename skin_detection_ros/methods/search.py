@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..detection.attention import View
 from ..detection.detector import Detector
 from ..detection.networks import Tone
 from ..geometry.crops import Crop
@@ -18,6 +19,7 @@ _AT_A_GLANCE, _ON_THE_MOVE, _NEW, _KNOWN, _WORTH_A_STUDY = 1.5, 0.7, 0.0, -0.5, 
 # The full search has been over what has not changed since, and a sweep that goes on for hours
 # would sooner or later find a hand in it.
 _ON_OLD_BACKGROUND = 2.5
+_TONED_AND_STILL = 1.0  # tinted as skin, a gripper is easily taken for a hand
 
 
 class Job(NamedTuple):
@@ -49,9 +51,9 @@ class Search:
             if not self._memory.is_verified(palm.crop, job.now):
                 self.leads.append(Lead(palm.crop, tone, job.now))
 
-    def look_closely(self, job: Job, views: list[tuple[Crop, Tone]]) -> None:
+    def look_closely(self, job: Job, views: list[View]) -> None:
         """Look at every view, and study every palm at once."""
-        palms = [(p, tone) for view, tone in views for p in job.detector.palms(job.bgr, view, tone)]
+        palms = [(p, view.tone) for view in views for p in job.detector.palms(job.bgr, *view)]
         tried: dict[bool, list[Crop]] = {False: [], True: []}  # plain and toned
         for (_, crop), tone in sorted(palms, key=lambda item: -item[0].score):
             alike = tried[tone is not None]
@@ -59,7 +61,8 @@ class Search:
                 continue
             alike.append(crop)
             if glance := job.detector.glance(job.bgr, crop, tone, job.skin):
-                self._offer(job, job.detector.study(job.bgr, glance, job.skin, full=True), _NEW)
+                found = job.detector.study(job.bgr, glance, job.skin, full=True)
+                self._offer(job, found, _NEW + _TONED_AND_STILL * (tone is not None))
 
     def follow_lead(self, job: Job, is_new: bool = False) -> None:
         """Glance at the first lead. If that leaves doubt, it comes round again for a study.
@@ -70,10 +73,8 @@ class Search:
         if lead.glance:
             self._offer(job, job.detector.study(job.bgr, lead.glance, job.skin), _NEW)
         elif glance := job.detector.glance(job.bgr, lead.crop, lead.tone, job.skin):
-            if (
-                not self._offer(job, glance, _ON_THE_MOVE if is_new else _AT_A_GLANCE)
-                and glance.odds > _WORTH_A_STUDY
-            ):
+            is_hand = self._offer(job, glance, _ON_THE_MOVE if is_new else _AT_A_GLANCE)
+            if not is_hand and glance.odds > _WORTH_A_STUDY:
                 self.leads.append(lead._replace(glance=glance))
         self.leads = [one for one in self.leads if not self._memory.is_verified(one.crop, job.now)]
 

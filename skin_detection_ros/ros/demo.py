@@ -27,7 +27,7 @@ _PATIENCE = 180.0  # seconds; the first run downloads weights and compiles
 
 
 class Watcher:
-    """Prints the hands twice a second, counts messages, and keeps the overlay with the most hands."""
+    """Prints the hands twice a second, counts messages and keeps the fullest overlay."""
 
     def __init__(self, namespace: str) -> None:
         self.node = rclpy.create_node("demo", namespace=namespace)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import apsw
 from rosbags.highlevel import AnyReader, AnyReaderError
@@ -30,7 +31,7 @@ def open_bag(path: Path, topic: str) -> Source:
         with _reading(path) as bag:
             wanted = [c for c in bag.connections if c.topic in (topic, info_topic)]
             for connection, nanoseconds, raw in bag.messages(wanted):
-                message = bag.deserialize(raw, connection.msgtype)
+                message: Any = bag.deserialize(raw, connection.msgtype)
                 try:
                     if connection.topic == info_topic:
                         camera = decode_camera(message)
@@ -76,7 +77,7 @@ def _color_topic(bag: AnyReader, path: Path, wanted: str) -> str:
 
 
 def _is_color(bag: AnyReader, connection: Connection) -> bool:
-    first = bag.deserialize(next(iter(bag.messages([connection])))[2], connection.msgtype)
+    first: Any = bag.deserialize(next(iter(bag.messages([connection])))[2], connection.msgtype)
     if hasattr(first, "format"):
         return not any(word in first.format for word in ("Depth", "mono", "C1"))
     return first.encoding.lower() in ENCODINGS

@@ -28,8 +28,11 @@ _CAPSULES = (  # two ends and their radii
 @lru_cache(maxsize=32)
 def draw_hand(color: Color, sleeve: Color | None, pixels_a_metre: int) -> np.ndarray:
     """BGRA (h, w, 4) that spans LEFT to RIGHT and TOP to BOTTOM."""
-    step = np.float32(1 / pixels_a_metre)
-    x, y = np.meshgrid(*(np.arange(*span, step, "f4") for span in ((LEFT, RIGHT), (TOP, BOTTOM))))
+    step = 1 / pixels_a_metre
+    x, y = np.meshgrid(
+        np.arange(LEFT, RIGHT, step, dtype=np.float32),
+        np.arange(TOP, BOTTOM, step, dtype=np.float32),
+    )
     squared = np.max([_capsule(x, y, *capsule) for capsule in _CAPSULES], axis=0)
     height = cv2.GaussianBlur(np.sqrt(np.maximum(squared, 0)), (0, 0), 0.002 * pixels_a_metre)
     slope_y, slope_x = np.gradient(np.minimum(height, 0.006 + 0.55 * height), step)
