@@ -1,7 +1,30 @@
-"""Writing a file so that a crash leaves the old one or the new one, never half of either."""
+"""Where the package keeps things, and writing a file whole or not at all."""
 
 import os
+import tempfile
 from pathlib import Path
+
+
+def home_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), __package__)
+
+
+def can_write(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)
+
+
+def cache_folder() -> Path:
+    """A folder that can be written: in the home folder, or else a private temporary one."""
+    if can_write(home_cache()):
+        return home_cache()
+    folder = Path(tempfile.gettempdir(), f"{__package__}-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    # Compiled code is loaded from here, so a folder that someone else made first won't do.
+    return folder if folder.lstat().st_uid == os.getuid() else Path(tempfile.mkdtemp())
 
 
 def write_atomically(path: Path, content: bytes) -> None:

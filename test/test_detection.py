@@ -8,8 +8,8 @@ import pytest
 from scenes import BLUE, covered, iou, one_hand, still
 
 from skin_detection_ros.detection.networks import Networks
-from skin_detection_ros.detection.weights import cache_folder
 from skin_detection_ros.errors import InputError
+from skin_detection_ros.files import cache_folder
 from skin_detection_ros.geometry import skeleton
 from skin_detection_ros.geometry.crops import Crop
 from skin_detection_ros.labelled.datasets import find_sets

@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..detection.weights import cache_folder, download_weights, load_weights
+    from ..detection.weights import download_weights, load_weights
+    from ..files import cache_folder
 
     folder = Path(args.output or settings_of(args).model_dir or cache_folder()).expanduser()
     try:

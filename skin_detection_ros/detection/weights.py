@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import cache_folder, home_cache, write_atomically
 
 WHEEL = "mediapipe==0.10.21"
 SHA256 = {
@@ -23,18 +23,12 @@ _REMEDY = (
 )
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "skin_detection_ros"
-
-
 def load_weights(model_dir: str = "") -> dict[str, bytes]:
     """Each network's file, from `model_dir` or else from the cache, which is filled if empty."""
-    folder = Path(model_dir).expanduser() if model_dir else cache_folder()
-    paths = {name: folder / f"{name}.tflite" for name in SHA256}
-    if not model_dir and not all(path.is_file() for path in paths.values()):
-        download_weights(folder)
+    folder = Path(model_dir).expanduser() if model_dir else _filled_cache()
     weights = {}
-    for name, path in paths.items():
+    for name in SHA256:
+        path = folder / f"{name}.tflite"
         try:
             weights[name] = path.read_bytes()
         except OSError as error:
@@ -45,6 +39,14 @@ def load_weights(model_dir: str = "") -> dict[str, bytes]:
                 f"`skin-detection models -o {folder}` fetches them again."
             )
     return weights
+
+
+def _filled_cache() -> Path:
+    for folder in (home_cache(), cache_folder()):  # the first may be filled but read-only
+        if all(os.path.isfile(folder / f"{name}.tflite") for name in SHA256):
+            return folder
+    download_weights(folder)
+    return folder
 
 
 def download_weights(folder: Path) -> None:

@@ -43,9 +43,7 @@ class Schedule:
             *itertools.islice(self._still_spots(job, "skin"), ZOOMED_SKIN),
             *itertools.islice(self._still_spots(job, "vivid"), ZOOMED_VIVID),
         ]
-        self._search.look_closely(
-            job, [View(spot.view, self._tone(spot)) for spot in spots]
-        )
+        self._search.look_closely(job, [View(spot.view, self._tone(spot)) for spot in spots])
 
     def afresh(self, job: Job) -> None:
         """After the view has changed: the whole picture now, and its tiles over the next frames."""

@@ -5,8 +5,15 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 from ..errors import InputError
+from ..files import cache_folder, can_write
+
+_SYNTAX = (
+    "A parameter file needs the layout of config/hand.yaml, indented with spaces. In a list, write "
+    "every number with a decimal point."
+)
 
 
 def run_node(executable: str) -> int:
@@ -14,12 +21,18 @@ def run_node(executable: str) -> int:
     # Importing and compiling can't be interrupted cleanly, and leave nothing to clean up.
     _on_signal(lambda: os._exit(0))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not can_write(Path(os.environ.get("ROS_HOME") or os.path.expanduser("~/.ros"), "log")):
+        os.environ.setdefault("ROS_LOG_DIR", str(cache_folder() / "log"))
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
     module = importlib.import_module(f"{__package__}.{executable}")
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        print(f"{executable}: {error}\n{_SYNTAX}", file=sys.stderr)
+        return 1
     node = None
     try:
         node = module.create()

@@ -1,0 +1,98 @@
+"""The node through real DDS: frames answered, latency from stamp to callback, and memory."""
+
+import argparse
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+import rclpy
+from footage import data_parser, frames
+from sensor_msgs.msg import Image
+from skin_detection_ros.msg import HandArray, HandStatus
+from std_msgs.msg import Header
+
+from skin_detection_ros.labelled.scores import format_table
+from skin_detection_ros.ros.environment import isolate, node_command, transport_settings
+from skin_detection_ros.ros.messages import image_message, seconds_of
+
+
+@contextmanager
+def hand_node(**settings: object) -> Iterator[tuple[rclpy.node.Node, subprocess.Popen]]:
+    """A node in the environment that the launch file gives it, and a node to talk to it with."""
+    isolate()
+    os.environ.update(transport_settings())
+    rclpy.init()
+    node = rclpy.create_node("benchmark", namespace=f"/benchmark_{os.getpid()}_{time.time_ns()}")
+    command = node_command("hand_node", node.get_namespace(), **settings)
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    try:
+        yield node, process
+    finally:
+        process.terminate()
+        process.wait()
+        rclpy.shutdown()
+
+
+def measure(pictures: list[np.ndarray], rate: float, seconds: float, **settings: object) -> dict:
+    """The pictures are played to and fro. Counting starts once the status has been OK."""
+    images = [image_message(picture, Header()) for picture in pictures]
+    images += images[-2:0:-1]
+    with hand_node(**settings) as (node, process):
+        ages: dict[float, float] = {}
+        masks: list[float] = []
+        states: list[int] = []
+
+        def on_hands(hands: HandArray) -> None:
+            ages[seconds_of(hands.header)] = 1000 * (time.time() - seconds_of(hands.header))
+
+        node.create_subscription(HandArray, "hand/roi", on_hands, 100)
+        node.create_subscription(
+            Image, "hand/mask", lambda _: masks.append(time.time()), 5, raw=True
+        )
+        node.create_subscription(HandStatus, "hand/status", lambda s: states.append(s.state), 10)
+        camera, sent, due = node.create_publisher(Image, "camera/image_raw", 2), [], time.time()
+        started, settled = psutil.Process(process.pid).create_time(), None
+        while settled is None or time.time() < settled + seconds:
+            image = images[len(sent) % len(images)]
+            image.header.stamp = node.get_clock().now().to_msg()
+            camera.publish(image)
+            sent.append(seconds_of(image.header))
+            if settled is None and (HandStatus.OK in states or len(ages) > 10):
+                settled = time.time() + 0.5
+            due = max(due + 1 / (rate if settled else 30), time.time())
+            rclpy.spin_once(node, timeout_sec=0)
+            while (left := due - time.time()) > 0:
+                rclpy.spin_once(node, timeout_sec=left)
+        megabytes = psutil.Process(process.pid).memory_info().rss / 1e6
+    counted = [stamp for stamp in sent if settled < stamp < sent[-1] - 0.3]
+    answered = [ages[stamp] for stamp in counted if stamp in ages]
+    return {
+        "sent Hz": len(counted) / (counted[-1] - counted[0]),
+        "answered": len(answered) / len(counted),
+        "median ms": np.median(answered),
+        "99% ms": np.percentile(answered, 99),
+        "worst ms": max(answered),
+        "MB": megabytes,
+        "first mask s": masks[0] - started,
+    }
+
+
+def main(args: argparse.Namespace) -> None:
+    def pictures(size: tuple[int, int]) -> list[np.ndarray]:
+        return [bgr for bgr, _ in frames(Path(args.data), "blocks.mp4", size)][120:270]
+
+    rows = {}
+    for size in ((640, 480), (1920, 1080)):
+        for method in ("guided", "color"):
+            rows["{}x{} ".format(*size) + method] = measure(pictures(size), 30, 20, method=method)
+    rows["320x240 guided, overfed"] = measure(pictures((320, 240)), 3000, 10)
+    print(format_table(rows, "node"))
+
+
+if __name__ == "__main__":
+    main(data_parser(__doc__).parse_args())
