@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 import rclpy
 from footage import data_parser, frames
+from rclpy.node import Node
 from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandArray, HandStatus
 from std_msgs.msg import Header
@@ -22,7 +23,7 @@ from skin_detection_ros.ros.messages import image_message, seconds_of
 
 
 @contextmanager
-def hand_node(**settings: object) -> Iterator[tuple[rclpy.node.Node, subprocess.Popen]]:
+def hand_node(**settings: object) -> Iterator[tuple[Node, subprocess.Popen]]:
     """A node in the environment that the launch file gives it, and a node to talk to it with."""
     isolate()
     os.environ.update(transport_settings())

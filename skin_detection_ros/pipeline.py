@@ -23,7 +23,7 @@ from .settings import Settings
 from .watch.sight import judge
 from .watch.timeline import Timeline
 
-_MOTION_SECONDS = 0.3  # unexplained motion is reported for this long, so that it does not flicker
+_MOTION_SECONDS = 0.4  # unexplained motion is reported for this long, so that it does not flicker
 
 
 class HandPipeline:
@@ -79,7 +79,8 @@ class HandPipeline:
             if settings.mask_margin:
                 pad(hand, settings.mask_margin, shape)
             mask[hand.roi.window] |= hand.mask
-        if scene.has_motion(parts.zones.watched(small.shape[:2]) & ~found.explained):
+        is_due = moment.now > self._motion_until - _MOTION_SECONDS / 2
+        if is_due and scene.has_motion(parts.zones.watched(small.shape[:2]) & ~found.explained):
             self._motion_until = moment.now + _MOTION_SECONDS
         scene.learn(found.occupied, moment.interval)
         return Result(mask, hands, sight, unexplained_motion=moment.now < self._motion_until)

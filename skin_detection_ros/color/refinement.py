@@ -16,6 +16,7 @@ VARIANCE_FLOOR = (20.0, 4.5, 4.5)  # the paper's starting variances
 SQUARE = np.ones((3, 3), np.uint8)
 _PENDING = 16  # a pixel's state is this flag plus the confirmed pixels in its 3x3, 0 to 9
 _index = np.uint64  # Numba tests every signed index for wrap-around
+_SHIFTED, _SQUARED = (np.arange(256) ** n << np.c_[[0, 21, 42]] for n in (1, 2))
 
 
 def refine(
@@ -30,8 +31,8 @@ def refine(
     # The outermost pixels are never pending or interior, so no loop needs a bounds check.
     pending = cv2.subtract(pending, confirmed)
     cv2.rectangle(pending, (0, 0), (width - 1, height - 1), 0)
-    ycrcb = cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb)
-    _grow(ycrcb.reshape(-1), mask.reshape(-1), pending.reshape(-1), width, variance_floor)
+    ycrcb = cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb).reshape(-1)
+    _grow(ycrcb, mask.reshape(-1), pending.reshape(-1), width, variance_floor)
     return mask
 
 
@@ -59,6 +60,21 @@ def _nonzero(flags: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _count_around(mask: np.ndarray, width: int) -> np.ndarray:
+    """The confirmed pixels in each 3x3, but 0 for the outermost pixels."""
+    rows, counts = mask.reshape(-1, width), np.zeros((mask.size // width, width), np.uint8)
+    columns = np.empty(width, np.uint8)
+    left, middle, right = columns[:-2], columns[1:-1], columns[2:]
+    for y in range(1, len(rows) - 1):
+        above, row, below, out = rows[y - 1], rows[y], rows[y + 1], counts[y, 1:-1]
+        for x in range(width):
+            columns[x] = (above[x] & 1) + (row[x] & 1) + (below[x] & 1)
+        for x in range(width - 2):
+            out[x] = left[x] + middle[x] + right[x]
+    return counts.reshape(-1)
+
+
+@kernel
 def _learn(
     moments: np.ndarray, slots: np.ndarray, ycrcb: np.ndarray, pixels: np.ndarray, width: int
 ) -> None:
@@ -67,24 +83,34 @@ def _learn(
     for pixel in pixels:
         pixels[_index(count)] = pixel
         count += slots[_cell_at(ycrcb, pixel)] != 0
+    last, left, middle, right = -2, (0, 0), (0, 0), (0, 0)
     for pixel in pixels[:count]:
+        if pixel != last + 1:  # along a row, two of the three columns are known already
+            middle, right = _column(ycrcb, pixel - 1, width), _column(ycrcb, pixel, width)
+        last, left, middle, right = pixel, middle, right, _column(ycrcb, pixel + 1, width)
+        totals, squares = left[0] + middle[0] + right[0], left[1] + middle[1] + right[1]
         slot = slots[_cell_at(ycrcb, pixel)]
         moments[slot, 0] += 9
         for channel in range(3):
-            total = squares = np.int64(0)
-            for dy in range(-1, 2):
-                for dx in range(-1, 2):
-                    value = np.int64(ycrcb[_index(3 * (pixel + dy * width + dx) + channel)])
-                    total += value
-                    squares += value * value
-            moments[slot, 1 + channel] += total
-            moments[slot, 4 + channel] += squares
+            moments[slot, 1 + channel] += totals >> 21 * channel & 0x1FFFFF
+            moments[slot, 4 + channel] += squares >> 21 * channel & 0x1FFFFF
+
+
+@inline
+def _column(ycrcb: np.ndarray, pixel: int, width: int) -> tuple[int, int]:
+    """The sums, and sums of squares, of a pixel and those above and below: 21 bits a channel."""
+    totals = squares = 0
+    for dy in range(-1, 2):
+        for channel in range(3):
+            value = ycrcb[_index(3 * (pixel + dy * width) + channel)]
+            totals += _SHIFTED[channel, value]
+            squares += _SQUARED[channel, value]
+    return totals, squares
 
 
 @inline
 def _fits(moments: np.ndarray, slot: int, ycrcb: np.ndarray, pixel: int, floor: tuple) -> bool:
-    # Both sides are multiplied by count squared. That spares the divisions, and an empty cell,
-    # where both are 0, accepts.
+    # Both sides are multiplied by count squared. That spares the divisions.
     count = float(moments[slot, 0])
     fits = True
     for channel in range(3):
@@ -103,14 +129,7 @@ def _grow(ycrcb: np.ndarray, mask: np.ndarray, flags: np.ndarray, width: int, fl
     pending = _nonzero(flags)
     if len(pending) == 0:
         return
-    state = np.zeros_like(mask)
-    for pixel in range(mask.size - 2 * width - 2):
-        around = 0
-        for dy in range(3):
-            for dx in range(3):
-                around += mask[_index(pixel + dy * width + dx)] & 1
-        state[_index(pixel + width + 1)] = around
-    state[::width] = state[width - 1 :: width] = 0
+    state = _count_around(mask, width)
     for pixel in range(mask.size):
         flags[pixel] = state[pixel] == 9
 
@@ -129,16 +148,30 @@ def _grow(ycrcb: np.ndarray, mask: np.ndarray, flags: np.ndarray, width: int, fl
     _learn(moments, slots, ycrcb, _nonzero(flags), width)
 
     accepted, interior = np.empty_like(queue), np.empty(9 * len(queue), np.int32)
+    # A refused pixel waits, with its slot and that slot's count, until the count changes.
+    refused, waiting = np.empty((len(queue), 3), np.int64), 0
     while True:
-        waiting = added = enclosed = 0
+        kept = added = enclosed = 0
+        for i in range(waiting):
+            pixel, slot, count = refused[i, 0], refused[i, 1], refused[i, 2]
+            refused[_index(kept), 0], refused[_index(kept), 1] = pixel, slot
+            refused[_index(kept), 2], queue[_index(queued)] = count, pixel
+            is_same = moments[_index(slot), 0] == count
+            kept += is_same
+            queued += not is_same
+        waiting = kept
         for pixel in queue[:queued]:
-            fits = _fits(moments, slots[_cell_at(ycrcb, pixel)], ycrcb, pixel, floor)
-            accepted[_index(added)] = queue[_index(waiting)] = pixel
-            added += fits
-            waiting += not fits
+            slot = slots[_cell_at(ycrcb, pixel)]
+            if moments[slot, 0] == 0 or _fits(moments, slot, ycrcb, pixel, floor):
+                accepted[_index(added)] = pixel
+                added += 1
+            else:
+                refused[waiting, 0], refused[waiting, 1] = pixel, slot
+                refused[waiting, 2] = moments[slot, 0]
+                waiting += 1
         if added == 0:
             return
-        queued = waiting
+        queued = 0
         for pixel in accepted[:added]:
             mask[_index(pixel)] = 255
             state[_index(pixel)] -= _PENDING

@@ -30,14 +30,18 @@ def bins_of(bgr: np.ndarray) -> np.ndarray:
 
 @inline
 def bin_of(blue: int, green: int, red: int) -> np.uint32:
-    return np.uint32((blue >> 2 << 12) | (green >> 2 << 6) | (red >> 2))
+    return np.uint32((blue & 252) << 10 | (green & 252) << 4 | red >> 2)
 
 
 @kernel
 def look_up(table: np.ndarray, bgr: np.ndarray) -> np.ndarray:
     """A table (BINS,) applied to a contiguous picture (h, w, 3)."""
     values = np.empty(bgr.shape[:2], table.dtype)
-    flat, out = bgr.reshape(-1), values.reshape(-1)
-    for i in range(out.size):
-        out[i] = table[bin_of(flat[3 * i], flat[3 * i + 1], flat[3 * i + 2])]
+    bins = np.empty(bgr.shape[1], np.uint32)
+    for y in range(len(bgr)):
+        row, out = bgr[y].reshape(-1), values[y]
+        for x in range(len(bins)):  # apart from the look-ups, so that it is vectorized
+            bins[x] = bin_of(row[3 * x], row[3 * x + 1], row[3 * x + 2])
+        for x in range(len(bins)):
+            out[x] = table[bins[x]]
     return values

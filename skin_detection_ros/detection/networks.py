@@ -14,6 +14,7 @@ from .weights import load_weights
 
 _PALM_SIDE, _QUICK_SIDE, _LANDMARK_SIDE = 192, 128, 224
 _LEAST_PALM_SCORE = 0.3
+_UNIT = np.arange(256, dtype=np.float32) / 255
 _USUAL_SKIN = np.array([125.0, 150.0, 200.0])
 _LEVELS = np.arange(256)[None, :, None] / 255
 
@@ -90,7 +91,7 @@ class _Network:
 
     def __call__(self, bgr: np.ndarray) -> list[np.ndarray]:
         rgb = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
-        np.multiply(rgb, np.float32(1 / 255), out=self._input()[0])
+        cv2.LUT(rgb, _UNIT, dst=self._input()[0])
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 

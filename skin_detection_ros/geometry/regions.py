@@ -119,13 +119,19 @@ def _sums(runs: np.ndarray, count: int, image: np.ndarray) -> np.ndarray:
     return sums
 
 
+@inline
+def _fill(row: np.ndarray, start: int, end: int) -> None:
+    for x in range(np.uint64(start), np.uint64(end)):
+        row[x] = 255
+
+
 @kernel
 def _cut_out(runs: np.ndarray, box: np.ndarray, region: int) -> np.ndarray:
     left, top, right, bottom = box
     mask = np.zeros((bottom - top, right - left), np.uint8)
     for run in range(np.searchsorted(runs[:, 0], top), np.searchsorted(runs[:, 0], bottom)):
         if runs[run, 3] == region:
-            mask[runs[run, 0] - top, runs[run, 1] - left : runs[run, 2] - left] = 255
+            _fill(mask[runs[run, 0] - top], runs[run, 1] - left, runs[run, 2] - left)
     return mask
 
 
@@ -133,4 +139,4 @@ def _cut_out(runs: np.ndarray, box: np.ndarray, region: int) -> np.ndarray:
 def _paint(runs: np.ndarray, keep: np.ndarray, mask: np.ndarray) -> None:
     for run in range(len(runs)):
         if keep[runs[run, 3]]:
-            mask[runs[run, 0], runs[run, 1] : runs[run, 2]] = 255
+            _fill(mask[runs[run, 0]], runs[run, 1], runs[run, 2])

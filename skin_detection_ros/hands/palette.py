@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from ..color.cells import CELLS, SHAPE, cells_of
-from ..jit import kernel
+from ..jit import inline, kernel
 
 LIMIT = 4.0  # the most that color can say, in log odds
-_ROUNDS = 4
+_ROUNDS, _SETTLED = 4, 0.01  # it has converged when this share of the pixels changes sides
 _TO_YCRCB = np.array([[0.114, 0.587, 0.299], [-0.081, -0.419, 0.5], [0.5, -0.331, -0.169]])
 _CHROMA_ZOOM = 2.0
-_LUMA_SPREAD = np.array([0.15, 0.4, 0.8, 1.0, 0.8, 0.4, 0.15])
-_CHROMA_SPREAD = np.array([0.3, 1.0, 0.3])
+_SPREAD = np.einsum("y,r,b->yrb", [0.15, 0.4, 0.8, 1, 0.8, 0.4, 0.15], [0.3, 1, 0.3], [0.3, 1, 0.3])
+_SPREAD = np.ascontiguousarray(_SPREAD / _SPREAD.sum(), np.float32)
 # Added to each cell's share. A color seen in neither is taken for surroundings, mildly.
 _HAND_FLOOR, _AROUND_FLOOR = 1e-4, 3e-4
 
@@ -38,7 +38,7 @@ def learn_palette(
     """Learn from pixels (h, w, 3) and the prior log odds (h, w) that each is hand.
 
     Pixels whose prior is NaN teach nothing. `elsewhere` (n, 3) is more of the surroundings.
-    Learning and inferring alternate until no pixel changes sides.
+    Learning and inferring alternate until hardly a pixel changes sides.
     """
     likely = prior >= min(np.nanmax(prior, initial=-np.inf), 1.0)
     mean = _TO_YCRCB @ cv2.mean(bgr, likely.view(np.uint8))[:3]
@@ -54,50 +54,55 @@ def learn_palette(
 @kernel
 def _refine(cells: np.ndarray, prior: np.ndarray, elsewhere: np.ndarray) -> np.ndarray:
     counts = np.zeros((CELLS, 2), np.float32)  # surroundings, hand
-    shares = np.zeros((CELLS, 2), np.float32)
+    seen = np.flatnonzero(np.bincount(np.concatenate((cells, elsewhere))))
     log_ratios = np.zeros(CELLS, np.float32)
     sides = np.full(len(cells), -1, np.int8)  # -1 is pending
+    shares = np.zeros((CELLS, 2), np.float32)
     for _ in range(_ROUNDS):
-        changed = False
+        changed, totals = 0, np.zeros(3)
         for i in range(len(cells)):
             odds = prior[i] + 0.5 * log_ratios[cells[i]]
             side = 1 if odds > 1 else 0 if odds < -1 else -1
-            changed |= side != sides[i]
+            changed += side != sides[i]
             sides[i] = side
-        if not changed:
+            totals[side] += 1
+        if changed <= _SETTLED * len(cells):
             break
-        for side in range(2):
-            weight = 1 / max((sides == side).sum(), 1)
-            for i in range(len(cells)):
-                if sides[i] == side:
-                    counts[cells[i], side] += weight
+        for i in range(len(cells)):
+            if sides[i] >= 0:
+                counts[cells[i], sides[i]] += 1 / totals[sides[i]]
         for cell in elsewhere:
             counts[cell, 0] += 0.3 / len(elsewhere)
-        shares[:] = 0
-        _spread(counts, shares, cells)
-        _spread(counts, shares, elsewhere)
-        log_ratios[:] = np.log(_HAND_FLOOR / _AROUND_FLOOR)
-        for cell in range(CELLS):
-            if shares[cell, 0] + shares[cell, 1] > 0:
-                ratio = (shares[cell, 1] + _HAND_FLOOR) / (shares[cell, 0] + _AROUND_FLOOR)
-                log_ratios[cell] = min(max(np.log(np.float32(ratio)), -LIMIT), LIMIT)
+        shares = _spread(counts, seen)
+        for cell in seen:
+            log_ratios[cell] = _log_ratio(shares[cell, 0], shares[cell, 1])
+    unseen = _log_ratio(0, 0)
+    for cell in range(CELLS):
+        around, hand = shares[cell, 0], shares[cell, 1]
+        log_ratios[cell] = _log_ratio(around, hand) if around + hand > 0 else unseen
     return log_ratios
 
 
+@inline
+def _log_ratio(around: float, hand: float) -> float:
+    ratio = np.float32((hand + _HAND_FLOOR) / (around + _AROUND_FLOOR))
+    return min(max(np.log(ratio), -LIMIT), LIMIT)
+
+
 @kernel
-def _spread(counts: np.ndarray, shares: np.ndarray, cells: np.ndarray) -> None:
-    """Move the counts of these cells into `shares`, blurred over the neighboring cells."""
-    total = _LUMA_SPREAD.sum() * _CHROMA_SPREAD.sum() ** 2
+def _spread(counts: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Take the counts out of these cells, and return them blurred over the neighboring cells."""
+    shares = np.zeros_like(counts)
+    flat = shares.reshape(-1)
     for cell in cells:
         around, hand = counts[cell, 0], counts[cell, 1]
-        if around + hand == 0:
-            continue
         counts[cell, 0] = counts[cell, 1] = 0
         luma, cr, cb = cell // 625, cell // 25 % 25, cell % 25
         for y in range(max(luma - 3, 0), min(luma + 4, SHAPE[0])):
             for r in range(max(cr - 1, 0), min(cr + 2, SHAPE[1])):
+                weights = _SPREAD[y - luma + 3, r - cr + 1]
                 for b in range(max(cb - 1, 0), min(cb + 2, SHAPE[2])):
-                    weight = _LUMA_SPREAD[y - luma + 3] / total
-                    weight *= _CHROMA_SPREAD[r - cr + 1] * _CHROMA_SPREAD[b - cb + 1]
-                    shares[y * 625 + r * 25 + b, 0] += weight * around
-                    shares[y * 625 + r * 25 + b, 1] += weight * hand
+                    at, weight = 2 * (y * 625 + r * 25 + b), weights[np.uint64(b - cb + 1)]
+                    flat[np.uint64(at)] += weight * around
+                    flat[np.uint64(at + 1)] += weight * hand
+    return shares

@@ -17,11 +17,27 @@ _LEAST_MOVING = 8  # pixels
 
 
 def thumbnail(bgr: np.ndarray) -> np.ndarray:
-    """Each pixel averages 16 samples, so the cost does not grow with the picture."""
+    """Each pixel averages nine samples, so the cost does not grow with the picture."""
     scale = SIDE / max(bgr.shape[:2])
     width, height = (max(round(side * scale), 1) for side in bgr.shape[1::-1])
-    double = cv2.resize(bgr, (2 * width, 2 * height))
-    return cv2.resize(double, (width, height), interpolation=cv2.INTER_AREA)
+    return _shrink(np.ascontiguousarray(bgr), height, width)
+
+
+@kernel
+def _shrink(bgr: np.ndarray, height: int, width: int) -> np.ndarray:
+    small = np.empty((height, width, 3), np.uint8)
+    ys = ((np.arange(3 * height) + 0.5) * bgr.shape[0] / (3 * height)).astype(np.uint64)
+    xs = ((np.arange(3 * width) + 0.5) * bgr.shape[1] / (3 * width)).astype(np.uint64)
+    for y in range(height):
+        rows = bgr[ys[3 * y]], bgr[ys[3 * y + 1]], bgr[ys[3 * y + 2]]
+        for x in range(width):
+            left, middle, right = xs[3 * x], xs[3 * x + 1], xs[3 * x + 2]
+            for c in range(3):
+                total = rows[0][left, c] + rows[0][middle, c] + rows[0][right, c]
+                total += rows[1][left, c] + rows[1][middle, c] + rows[1][right, c]
+                total += rows[2][left, c] + rows[2][middle, c] + rows[2][right, c]
+                small[y, x, c] = (total + 4) * 7282 >> 16  # a ninth
+    return small
 
 
 class Scene:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from ..jit import kernel
 from ..result import Status, Verdict
 
 _BLIND_LEVEL, _POOR_LEVEL = 16, 32  # nearly all of the picture is darker than this
@@ -20,8 +21,7 @@ def judge(small: np.ndarray) -> Verdict:
     if darker[_CLIPPED] < 0.02:
         return Verdict(Status.BLIND, "the picture is washed out; lower the exposure")
     # A cover leaves smooth shading at most, which a difference of blurs removes with the noise.
-    fine = cv2.blur(gray, (2, 2), anchor=(0, 0))
-    fine = cv2.blur(fine, (2, 2), anchor=(1, 1))
+    fine = cv2.GaussianBlur(gray, (3, 3), 0)
     weaker = _cumulative(cv2.absdiff(fine, cv2.blur(fine, (7, 7), borderType=cv2.BORDER_REPLICATE)))
     if weaker[_BLIND_DETAIL - 1] > 0.997:
         return Verdict(Status.BLIND, "the picture has no detail; the lens may be covered")
@@ -36,6 +36,10 @@ def judge(small: np.ndarray) -> Verdict:
     return Verdict(Status.OK)
 
 
+@kernel
 def _cumulative(gray: np.ndarray) -> np.ndarray:
     """The share of pixels at or below each level."""
-    return cv2.calcHist([gray], [0], None, [256], [0, 256]).ravel().cumsum() / gray.size
+    counts = np.zeros(256)
+    for level in gray.reshape(-1):
+        counts[level] += 1
+    return counts.cumsum() / gray.size
