@@ -18,7 +18,7 @@ from skin_detection_ros.msg import HandArray, HandStatus
 from std_msgs.msg import Header
 
 from skin_detection_ros.labelled.scores import format_table
-from skin_detection_ros.ros.environment import isolate, node_command, transport_settings
+from skin_detection_ros.ros.environment import isolate, start_node, transport_settings
 from skin_detection_ros.ros.messages import image_message, seconds_of
 
 
@@ -29,8 +29,7 @@ def hand_node(**settings: object) -> Iterator[tuple[Node, subprocess.Popen]]:
     os.environ.update(transport_settings())
     rclpy.init()
     node = rclpy.create_node("benchmark", namespace=f"/benchmark_{os.getpid()}_{time.time_ns()}")
-    command = node_command("hand_node", node.get_namespace(), **settings)
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    process = start_node("hand_node", node.get_namespace(), settings, stderr=subprocess.DEVNULL)
     try:
         yield node, process
     finally:
@@ -57,7 +56,7 @@ def measure(pictures: list[np.ndarray], rate: float, seconds: float, **settings:
         )
         node.create_subscription(HandStatus, "hand/status", lambda s: states.append(s.state), 10)
         camera, sent, due = node.create_publisher(Image, "camera/image_raw", 2), [], time.time()
-        started, settled = psutil.Process(process.pid).create_time(), None
+        started, settled = time.time(), None
         while settled is None or time.time() < settled + seconds:
             image = images[len(sent) % len(images)]
             image.header.stamp = node.get_clock().now().to_msg()
@@ -90,10 +89,14 @@ def main(args: argparse.Namespace) -> None:
     rows = {}
     for size in ((640, 480), (1920, 1080)):
         for method in ("guided", "color"):
-            rows["{}x{} ".format(*size) + method] = measure(pictures(size), 30, 20, method=method)
+            rows["{}x{} ".format(*size) + method] = measure(
+                pictures(size), 30, args.seconds, method=method
+            )
     rows["320x240 guided, overfed"] = measure(pictures((320, 240)), 3000, 10)
     print(format_table(rows, "node"))
 
 
 if __name__ == "__main__":
-    main(data_parser(__doc__).parse_args())
+    parser = data_parser(__doc__)
+    parser.add_argument("--seconds", type=float, default=20)
+    main(parser.parse_args())

@@ -55,7 +55,7 @@ def _nodes(context: LaunchContext) -> list[Action]:
             namespace=given["namespace"],
             parameters=[*files, {"use_sim_time": sim_time, **parameters}],
             remappings=[(ours, given[name]) for name, ours in TOPICS.items() if given[name]],
-            additional_env=transport_settings(),
+            additional_env=transport_settings(executable),
             output="screen",
             on_exit=_end_launch,
         )

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from .errors import InputError
 
@@ -27,6 +26,8 @@ def check_size(width: int, height: int) -> None:
 
 def decode_picture(content: bytes | memoryview, flags: int = 0) -> np.ndarray:
     """The bytes of a JPEG, PNG or the like to 8-bit BGR. `flags` are OpenCV's."""
+    from PIL import Image  # a node with a raw camera never needs it
+
     undecodable = InputError(
         f"The image can't be decoded: its {len(content)} bytes are not a whole JPEG, PNG or other "
         "picture. Check its source."
@@ -57,6 +58,8 @@ def read_picture(path: Path) -> np.ndarray:
 
 def read_mask(path: Path) -> np.ndarray:
     """HAND, UNSCORED or 0 for each pixel of a mask saved as gray, 0/1, palette or color."""
+    from PIL import Image
+
     try:
         with Image.open(path) as image:
             check_size(*image.size)

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import math
+import time
 from collections.abc import Collection
 
 import numpy as np
@@ -23,6 +24,7 @@ from .settings import Settings
 from .watch.sight import judge
 from .watch.timeline import Timeline
 
+_COMPILING_SECONDS = 2.0
 _MOTION_SECONDS = 0.4  # unexplained motion is reported for this long, so that it does not flicker
 
 
@@ -86,15 +88,27 @@ class HandPipeline:
         return Result(mask, hands, sight, unexplained_motion=moment.now < self._motion_until)
 
     def warm_up(self) -> None:
-        """Compile every method's loops, so that no frame is slow, even after a change of method."""
+        """Load the compiled loops, so that no frame is slow.
+
+        The first time after installing they are compiled, which takes seconds. Then every other
+        method's are too, so that a later change of method does not stall.
+        """
+        start = time.monotonic()
+        self._rehearse(self.settings)
+        if time.monotonic() - start > _COMPILING_SECONDS:
+            for method in ("color", "adaboost", "texture_svm"):
+                self._rehearse(self.settings.changed({"method": method, "illuminant": "svr"}))
+
+    def _rehearse(self, settings: Settings) -> None:
         from .sources.scenes import rehearsal
 
-        trial, views = copy.copy(self), list(rehearsal())
-        for method in dict.fromkeys([self.settings.method, "color", "adaboost", "texture_svm"]):
-            trial.configure(self.settings.changed({"method": method, "illuminant": "svr"}))
-            trial.reset()
-            for index, view in enumerate(views):
-                trial.process(view.bgr, index / 30)
+        trial, (first, *views) = copy.copy(self), rehearsal()
+        trial.configure(settings)
+        trial.reset()
+        # A frame that follows a blind one gets a short search, which runs the same loops.
+        trial._observe(thumbnail(first.bgr), first.depth.shape, settings.method, is_blind=False)
+        for index, bgr in enumerate([0 * first.bgr, *(view.bgr for view in views)]):
+            trial.process(bgr, index / 30)
 
     def _observe(
         self, small: np.ndarray, shape: tuple[int, ...], method: str, is_blind: bool

@@ -6,7 +6,7 @@ from numba.core.dispatcher import Dispatcher
 from scenes import BLUE, entering, play, still
 
 from skin_detection_ros.pipeline import HandPipeline
-from skin_detection_ros.settings import METHODS, Settings
+from skin_detection_ros.settings import Settings
 from skin_detection_ros.sources.bench import LIGHT, Bench
 
 
@@ -19,8 +19,6 @@ pipeline = HandPipeline()
 pipeline.warm_up()
 before = compiled()
 bench = Bench([still(-0.2), entering(LIGHT, 0, at=0.1), entering(BLUE, 2, at=0.5)])
-for method in METHODS:
-    pipeline.configure(Settings(method, illuminant="both", include_forearm=True, gestures=True))
-    pipeline.reset()
-    list(play(pipeline, bench, 1 if method == "guided" else 0.1, with_depth=True))
+pipeline.configure(Settings(include_forearm=True, gestures=True, mask_margin=3))
+list(play(pipeline, bench, 1, with_depth=True))
 print(sorted(compiled() - before))

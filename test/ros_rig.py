@@ -20,7 +20,7 @@ from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandArray, HandStatus
 from std_msgs.msg import Float64, Header
 
-from skin_detection_ros.ros.environment import isolate, node_command, transport_settings
+from skin_detection_ros.ros.environment import isolate, start_node, transport_settings
 from skin_detection_ros.ros.messages import image_message
 from skin_detection_ros.sources.bench import Bench
 
@@ -113,7 +113,9 @@ class Rig:
         return self.processes[-1]
 
     def start(self, executable, **parameters):
-        return self.spawn(node_command(executable, self.namespace, **parameters))
+        logs = {"stdout": self._log, "stderr": self._log}
+        self.processes.append(start_node(executable, self.namespace, parameters, **logs))
+        return self.processes[-1]
 
     def start_hand_node(self, **parameters):
         """The node, a camera, and the wait until all is well."""

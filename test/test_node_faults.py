@@ -88,7 +88,12 @@ def test_the_picture_is(ros, fault, color):
 def test_a_fault_inside_the_pipeline(ros, tmp_path):
     script = Path(__file__).with_name("faulty_hand_node.py")
     ros.spawn(
-        [sys.executable, script, tmp_path / "fail", *node_command("hand_node", ros.namespace)[1:]]
+        [
+            sys.executable,
+            script,
+            tmp_path / "fail",
+            *node_command("hand_node", ros.namespace, {})[1:],
+        ]
     )
     ros.start_camera()
     ros.wait_for_state(OK, timeout=120)

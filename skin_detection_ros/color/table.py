@@ -1,7 +1,6 @@
 """Any function of color, baked into 64x64x64 bins so that a pixel costs one look-up."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from ..jit import inline, kernel
 BINS = 64**3
 
 
-@cache
 def bin_centers() -> np.ndarray:
     """The BGR color (BINS, 3) in the middle of each bin."""
     return np.indices((64, 64, 64), np.float32).reshape(3, -1).T * 4 + 1.5

@@ -22,7 +22,7 @@ class Detector:
     def __init__(self, model_dir: str = "") -> None:
         self._networks = Networks(model_dir)
         self._outline = OutlineNetwork()
-        self.palms = self._networks.palms
+        self.palms, self.rest = self._networks.palms, self._networks.rest
 
     def glance(self, bgr: np.ndarray, crop: Crop, tone: Tone, skin: np.ndarray) -> Detection | None:
         """The lite network's opinion."""

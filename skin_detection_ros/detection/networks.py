@@ -1,7 +1,7 @@
 """MediaPipe's palm and landmark networks on LiteRT: crops in, picture coordinates out."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import cv2
@@ -87,7 +87,6 @@ class _Network:
         self._interpreter.allocate_tensors()
         self._input = self._interpreter.tensor(index)
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
-        self._interpreter.invoke()  # the first call is slow
 
     def __call__(self, bgr: np.ndarray) -> list[np.ndarray]:
         rgb = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
@@ -98,11 +97,22 @@ class _Network:
 
 class Networks:
     def __init__(self, model_dir: str = "") -> None:
-        weights = load_weights(model_dir)
-        self._palm = _Network(weights["palm_detection_lite"], _PALM_SIDE)
+        self._model_dir, weights = model_dir, load_weights(model_dir)
         self._quick = _Network(_resized(weights["palm_detection_lite"], _QUICK_SIDE), _QUICK_SIDE)
         self._lite = _Network(_with_embedding(weights["hand_landmark_lite"]), _LANDMARK_SIDE)
-        self._full = _Network(weights["hand_landmark_full"], _LANDMARK_SIDE)
+
+    @cached_property
+    def _palm(self) -> _Network:
+        return _Network(load_weights(self._model_dir)["palm_detection_lite"], _PALM_SIDE)
+
+    @cached_property
+    def _full(self) -> _Network:
+        return _Network(load_weights(self._model_dir)["hand_landmark_full"], _LANDMARK_SIDE)
+
+    def rest(self) -> None:
+        """Unload the two networks that only a close look uses. They take 40 MB."""
+        vars(self).pop("_palm", None)
+        vars(self).pop("_full", None)
 
     def palms(
         self, bgr: np.ndarray, view: Crop, tone: Tone = None, quick: bool = False

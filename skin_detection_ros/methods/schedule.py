@@ -54,6 +54,7 @@ class Schedule:
     def step(self, job: Job, explained: np.ndarray, interval: float) -> None:
         """Do whatever is most in doubt. `explained` is the thumbnail's mask of known hands."""
         self._attention.rest(interval)
+        job.detector.rest()
         oldest = job.now - max(0.4, 3 * interval)
         self._search.leads = [lead for lead in self._search.leads if lead.found_at > oldest]
         self._credit += 1 if interval > _SLOW_FRAME else _INCOME

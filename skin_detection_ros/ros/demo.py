@@ -21,7 +21,7 @@ from ..pictures import write_picture
 from ..result import HandState, Status
 from ..sources.encodings import decode_color
 from ..sources.opening import SIMULATED, is_still, open_source
-from .environment import isolate, node_command, transport_settings
+from .environment import isolate, start_node, transport_settings
 
 _PATIENCE = 180.0  # seconds; the first run downloads weights and compiles
 
@@ -87,7 +87,7 @@ def run(args: argparse.Namespace) -> None:
     processes: list[subprocess.Popen] = []
 
     def start(executable: str, **parameters: Any) -> None:
-        processes.append(subprocess.Popen(node_command(executable, namespace, **parameters)))
+        processes.append(start_node(executable, namespace, parameters))
 
     def watch(seconds: float, until: Any = lambda: False) -> None:
         end = time.monotonic() + seconds

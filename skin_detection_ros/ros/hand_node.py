@@ -4,6 +4,7 @@ The executor receives messages and parameters, a worker thread runs the pipeline
 frame, and the reporter's thread keeps the status coming whatever those two do.
 """
 
+import ctypes
 import threading
 import time
 import traceback
@@ -44,7 +45,7 @@ class HandNode(LifecycleNode):
         self._settings = declare_settings(self, self._change_settings)
         self._reporter = Reporter(self, lambda: self._settings)
         self._inputs = CameraInputs(self, self._reporter.frame_arrived)
-        self._mask = self.create_publisher(Image, "hand/mask", 5)
+        self._mask = self.create_publisher(Image, "hand/mask", 3)
         self._hands = self.create_publisher(HandArray, "hand/roi", 10)
         self._overlay = self.create_publisher(Image, "hand/overlay", 2)
         self._markers = self.create_publisher(MarkerArray, "hand/markers", 2)
@@ -117,7 +118,7 @@ class HandNode(LifecycleNode):
 
     def _work(self, pipeline: HandPipeline) -> None:
         cv2.setNumThreads(1)
-        heard = time.monotonic()
+        heard, frames = time.monotonic(), 0
         while not self._stopping.is_set():
             image = self._inputs.take(timeout=0.1)
             if image is None:
@@ -127,7 +128,9 @@ class HandNode(LifecycleNode):
                     topic = self._inputs.image_topic
                     self._complain(f"Waiting for images on {topic}. Is the camera running?", False)
                 continue
-            heard = time.monotonic()
+            heard, frames = time.monotonic(), frames + 1
+            if frames == 3:  # give back what loading and the full search have used
+                ctypes.CDLL(None).malloc_trim(0)
             self._reporter.work_started()
             try:
                 self._answer(pipeline, image)

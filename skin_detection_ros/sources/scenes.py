@@ -28,7 +28,7 @@ def rehearsal() -> Iterator[View]:
     """A few small frames that take the pipeline through all its loops."""
     hand = Actor(lambda t: Pose(0.2 * t, 0.0, 0.5), LIGHT)
     part = Actor(lambda t: Pose(t - 0.4, 0.0), (200, 60, 30), is_box=True)
-    return map(Bench([hand, part], (192, 144)).view, (0.0, 0.05, 0.1))
+    return map(Bench([hand, part], (192, 144)).view, (0.0, 0.05, 0.1, 0.15))
 
 
 def open_simulated(size: tuple[int, int]) -> Source:
