@@ -123,5 +123,6 @@ def test_mask_margin_pads_the_mask_and_the_roi(pipeline):
     pipeline.reset()
     result = pipeline.process(bgr, 0)
     distance = cv2.distanceTransform(~plain, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    assert np.array_equal(result.mask > 0, distance <= 15)
+    assert result.mask[distance <= 14.3].all()
+    assert not result.mask[distance > 16.2].any()
     assert result.hands[0].roi == cv2.boundingRect(result.mask)

@@ -50,7 +50,8 @@ def pad(hand: Hand, margin: int, shape: tuple[int, ...]) -> None:
     """Grow a hand's mask and ROI by `margin` pixels."""
     x, y, width, height = hand.roi
     roi = Roi.around(np.array([(x, y), (x + width - 1, y + height - 1)]), shape, margin)
-    outside = np.full((roi.height, roi.width), 255, np.uint8)
-    outside[Roi(x - roi.x, y - roi.y, width, height).window] = ~hand.mask
-    distance = cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    hand.roi, hand.mask = roi, (distance <= margin).view(np.uint8) * np.uint8(255)
+    mask = np.zeros((roi.height, roi.width), np.uint8)
+    mask[Roi(x - roi.x, y - roi.y, width, height).window] = hand.mask
+    # Stroking the rim costs as its length does; a dilation or a distance map, as the area.
+    rims = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    hand.roi, hand.mask = roi, cv2.polylines(mask, rims, True, 255, 2 * margin)
