@@ -35,6 +35,13 @@ def test_a_very_dark_hand_after_a_light_one_is_found_as_fast(pipeline, side):
     assert frames_late(pipeline, bench) <= 2
 
 
+def test_a_camera_at_one_frame_a_second_still_gets_new_hands_and_checks(pipeline):
+    bench = Bench([entering(DARK, 0, at=2.2), still(-0.22, 0.1, left=True)])
+    results = [result for _, result in play(pipeline, bench, 7, rate=1)]
+    assert [len(result.hands) for result in results] == [1, 1, 1, 2, 2, 2, 2]
+    assert {hand.state for hand in results[-1].hands} == {HandState.VERIFIED}
+
+
 def test_a_blue_glove_that_enters_is_found(pipeline):
     assert frames_late(pipeline, Bench([entering(BLUE, 1, at=0.3)])) <= 5
 

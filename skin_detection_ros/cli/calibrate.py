@@ -1,17 +1,14 @@
 """Fit the color model to your cell, from half a minute of someone working in it."""
 
 import argparse
-from pathlib import Path
 
 from ..errors import InputError
-from .options import add_settings, add_topic, check_output, settings_of
+from .options import add_model, add_settings, add_topic, check_output, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a camera, video, bag or folder")
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="MODEL", help="a file for color_model"
-    )
+    add_model(parser, "color_model")
     parser.add_argument(
         "--empty", metavar="SOURCE", help="a view of the empty cell: enrols the gloves that enter"
     )

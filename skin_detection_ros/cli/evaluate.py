@@ -4,17 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
-from .options import add_settings, settings_of
+from .options import add_sets, add_settings, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "folders",
-        type=Path,
-        nargs="+",
-        metavar="DIR",
-        help="holds images/ and masks/, or such sets",
-    )
+    add_sets(parser)
     parser.add_argument(
         "-o",
         "--output",

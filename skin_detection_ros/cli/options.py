@@ -22,6 +22,16 @@ def settings_of(args: argparse.Namespace) -> Settings:
     return Settings(**dict(map(parse_assignment, args.set)))
 
 
+def add_sets(parser: argparse.ArgumentParser) -> None:
+    text = "a set, which holds images/ and masks/, or a folder of sets"
+    parser.add_argument("folders", type=Path, nargs="+", metavar="DIR", help=text)
+
+
+def add_model(parser: argparse.ArgumentParser, setting: str) -> None:
+    text = f"a file for {setting}"
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help=text)
+
+
 def check_output(model: Path) -> None:
     """Refuse before the work, and not after it."""
     if model.is_dir() or (model.exists() and model.suffix != ".npz" and not is_zipfile(model)):

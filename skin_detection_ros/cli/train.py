@@ -1,26 +1,17 @@
 """Fit a method's model to pictures and masks. For the mixtures, plot convergence and ROC."""
 
 import argparse
-from pathlib import Path
 
 from ..errors import InputError
 from ..settings import METHODS
-from .options import add_settings, check_output, settings_of
+from .options import add_model, add_sets, add_settings, check_output, settings_of
 
 DEFAULT_COST, DEFAULT_ROUNDS = 1.2, 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "folders",
-        type=Path,
-        nargs="+",
-        metavar="DIR",
-        help="holds images/ and masks/, or such sets. A set with no masks/ is all background",
-    )
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="MODEL", help="a file for color_model"
-    )
+    add_sets(parser)
+    add_model(parser, "color_model")
     parser.add_argument(
         "--method", choices=METHODS, help="default: the mixtures of guided and color"
     )

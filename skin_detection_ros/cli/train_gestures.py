@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .options import add_settings, check_output, settings_of
+from .options import add_model, add_settings, check_output, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="holds CLASS/GROUP/picture or CLASS/GROUP_picture, where a group is a person",
     )
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="MODEL", help="a file for gesture_model"
-    )
+    add_model(parser, "gesture_model")
     parser.add_argument(
         "--features",
         choices=("pose", "edges"),

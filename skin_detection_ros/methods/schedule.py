@@ -23,6 +23,7 @@ _INCOME, _LEAST_CREDIT, _MOST_CREDIT = 0.38, -5.0, 10.0
 _FOR_LEAD, _FOR_ENTRY, _FOR_CHECK, _FOR_SEARCH, _FOR_FRESH, _FOR_DOUBT = -3, -1, 1, 2, 5, 8
 _CHECK_SECONDS, _SEARCH_SECONDS = 0.32, 0.23
 _SLOW_FRAME = 0.09  # seconds; a camera this slow leaves time for a call in every frame
+_MOST_ERRANDS = 4  # in one frame of a very slow camera
 ZOOMED_SKIN, ZOOMED_VIVID = 4, 2  # regions that the full search zooms in on
 
 
@@ -57,8 +58,10 @@ class Schedule:
         job.detector.rest()
         oldest = job.now - max(0.4, 3 * interval)
         self._search.leads = [lead for lead in self._search.leads if lead.found_at > oldest]
-        self._credit += 1 if interval > _SLOW_FRAME else _INCOME
-        self._credit -= self._work(job, explained, hurry=interval <= _SLOW_FRAME)
+        errands = min(int(interval / _SLOW_FRAME), _MOST_ERRANDS)
+        self._credit += errands or _INCOME
+        for _ in range(errands or 1):
+            self._credit -= self._work(job, explained, hurry=not errands)
         self._credit = min(max(self._credit, _LEAST_CREDIT), _MOST_CREDIT)
 
     def _work(self, job: Job, explained: np.ndarray, hurry: bool) -> bool:
