@@ -9,7 +9,7 @@ from scenes import one_hand, play, still
 from skin_detection_ros.cli.main import main
 from skin_detection_ros.gesture import edges
 from skin_detection_ros.gesture.examples import find_examples
-from skin_detection_ros.gesture.hold import Hold
+from skin_detection_ros.gesture.hold import Hold, Reading
 from skin_detection_ros.gesture.pose import is_thumbs_up
 from skin_detection_ros.pictures import read_picture, write_picture
 from skin_detection_ros.settings import Settings
@@ -41,8 +41,10 @@ def test_a_hand_that_moves_fast_or_is_cut_off_or_gone_gives_none(pipeline):
 
 
 def test_a_pose_that_is_only_passed_through_is_never_reported():
-    hold, readings = Hold(), [("victory", 0.9), *[None] * 8, ("fist", 0.9), None]
-    assert {hold.advance(reading, 6)[0] for reading in readings} == {"none"}
+    points = np.random.default_rng(0).uniform(0, 200, (21, 2))
+    for later in (Reading("fist", 0.9, points), Reading("victory", 0.9, points * (1, 1.2))):
+        hold, readings = Hold(), [Reading("victory", 0.9, points), *[None] * 8, later, None]
+        assert {hold.advance(reading, 6)[0] for reading in readings} == {"none"}
 
 
 @pytest.mark.parametrize(

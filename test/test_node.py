@@ -124,20 +124,26 @@ def test_signals_end_every_node_quietly(ros, number):
     assert "Traceback" not in ros.log
 
 
-def test_the_simulated_camera_gives_metres_markers_overlay_and_gesture_events(ros):
-    topics = {"hand/markers": MarkerArray, "hand/overlay": Image, "hand/gesture": GestureEvent}
+def test_the_simulated_camera_gives_metres_markers_and_an_overlay(ros):
+    topics = {"hand/markers": MarkerArray, "hand/overlay": Image}
     for topic, kind in topics.items():
         ros.listen(kind, topic)
-    ros.start("hand_node", gestures=True)
-    camera = ros.start("camera_node", source="simulated", rate=15)
+    ros.start("hand_node")
+    ros.start("camera_node", source="simulated", rate=15)
     measured = [Hand.RANGE_MEASURED] * 2
     hands = ros.next("hand/roi", lambda m: [h.range_source for h in m.hands] == measured, 120).hands
     assert all(0.59 < hand.position.z < 0.73 and len(hand.landmarks) == 21 for hand in hands)
     assert len(ros.next("hand/markers").markers) == 3
     assert ros.next("hand/overlay").encoding == "bgr8"
+
+
+def test_a_gesture_event_ends_when_the_node_goes_blind(ros):
+    ros.listen(GestureEvent, "hand/gesture")
+    ros.start_hand_node()
+    ros.set(gestures=True)
     events = ros.wait(lambda: ros.heard["hand/gesture"])
     assert (events[0].gesture, events[0].started) == ("open_palm", True)
-    camera.terminate()
+    ros.stop_camera()
     ros.wait_for_state(HandStatus.BLIND)
     ros.wait(lambda: 2 * sum(event.started for event in events) == len(events))
 

@@ -2,13 +2,14 @@
 
 import math
 
-from ..gesture.hold import Hold
+from ..geometry.detection import Detection
+from ..gesture.hold import Hold, Reading
 from ..hands.track import Track
 from ..result import NO_GESTURE, Hand, HandState
 from .parts import Parts
 from .search import Job
 
-_WORKING_SPEED = 3.0  # palm lengths a second, about 0.3 m/s
+_WORKING_SPEED = 2.0  # palm lengths a second, about 0.2 m/s
 _WHOLE = 0.93  # of a hand must be in the picture
 
 
@@ -27,13 +28,17 @@ class Gestures:
             if not (parts.settings.gestures and is_clear and is_steady and track.detection):
                 continue
             hold = self._holds[hand.id] = earlier.get(hand.id) or Hold()
-            reading = None
-            if track.verified_at == job.now:
-                seen = track.detection
-                lite = (
-                    job.detector.study(job.bgr, seen, job.skin) if seen.embedding is None else seen
-                )
-                reading = parts.gestures.classify(job.bgr, lite) if lite else (NO_GESTURE, 0.0)
+            reading = (
+                _reading(parts, job, track.detection) if track.verified_at == job.now else None
+            )
             hand.gesture, hand.gesture_confidence = hold.advance(reading, needed)
             is_changing = hand.gesture != NO_GESTURE and track.staleness == 1
             track.wants_check = hold.wants_reading(needed) or is_changing
+
+
+def _reading(parts: Parts, job: Job, seen: Detection) -> Reading:
+    """Classifiers are fitted on what the lite network sees."""
+    lite = job.detector.study(job.bgr, seen, job.skin) if seen.embedding is None else seen
+    if lite is None:
+        return Reading(NO_GESTURE, 0.0, seen.points)
+    return Reading(*parts.gestures.classify(job.bgr, lite), lite.points)
