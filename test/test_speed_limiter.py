@@ -47,3 +47,4 @@ def test_the_limiter(ros):
 def test_the_robots_position_is_required(ros):
     assert ros.start("speed_limiter").wait(60) == 1
     assert "robot_position" in ros.log
+    assert "Traceback" not in ros.log

@@ -10,8 +10,11 @@ from typing import Any
 from ament_index_python.packages import get_package_prefix, get_package_share_directory
 
 PACKAGE = "skin_detection_ros"
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # 2 and 3
-_OWN_TRANSPORT = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+_OWN_TRANSPORT = (
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_BUILTIN_TRANSPORTS",
+)
 _OWN_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 _LEAST_SHARED_MEMORY = 512 << 20  # a camera takes 64 MiB, which is all that Docker gives
 
@@ -27,7 +30,8 @@ def transport_settings(executable: str = "") -> dict[str, str]:
     has_own = any(path.parent != config for path in chosen) or any(map(os.path.exists, _OWN_FILES))
     if not has_own and shutil.disk_usage("/dev/shm").total >= _LEAST_SHARED_MEMORY:
         name = "fastdds_hand_node.xml" if executable == "hand_node" else "fastdds.xml"
-        settings |= dict.fromkeys(_PROFILE_VARIABLES, str(config / name))
+        # Fast DDS 3 prefers another name but reads this one. With both it loads the file twice.
+        settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(config / name)
     return settings
 
 

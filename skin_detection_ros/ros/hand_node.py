@@ -37,6 +37,8 @@ _INACTIVE = Verdict(Status.BLIND, "the node is not active")
 
 
 class HandNode(LifecycleNode):
+    _is_built = False  # from Kilted on, rclpy also destroys a node whose constructor raised
+
     def __init__(self) -> None:
         super().__init__("hand_segmentation", allow_undeclared_parameters=True)
         described = ParameterDescriptor(description="Configure and activate on starting.")
@@ -56,6 +58,7 @@ class HandNode(LifecycleNode):
         self._reset_wanted, self._stopping = threading.Event(), threading.Event()
         self._worker: threading.Thread | None = None
         self._logged: dict[str, float] = {}
+        self._is_built = True
         if autostart:
             if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
                 self.destroy_node()
@@ -96,8 +99,10 @@ class HandNode(LifecycleNode):
     on_shutdown = on_deactivate
 
     def destroy_node(self) -> None:
-        self.on_deactivate(None)
-        self._reporter.close()
+        if self._is_built:
+            self._is_built = False
+            self.on_deactivate(None)
+            self._reporter.close()
         super().destroy_node()
 
     def _change_settings(self, values: dict[str, Any]) -> None:

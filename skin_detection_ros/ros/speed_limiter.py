@@ -45,6 +45,7 @@ def clearance(hand: Hand, robot: np.ndarray, reaction_time: float) -> float:
 class SpeedLimiter(Node):
     def __init__(self) -> None:
         super().__init__("speed_limiter")
+        self.publisher = self.create_publisher(Float64, "speed_scale", 1)
         values = []
         for name, (default, text) in PARAMETERS.items():
             described = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
@@ -62,7 +63,6 @@ class SpeedLimiter(Node):
         self.status, self.hands = HandStatus(), HandArray()
         self.paused = False
         self.status_at = self.hands_at = -math.inf
-        self.publisher = self.create_publisher(Float64, "speed_scale", 1)
         self.create_subscription(HandStatus, "hand/status", self.on_status, 1)
         self.create_subscription(HandArray, "hand/roi", self.on_hands, 1)
         # A steady clock, so that a paused /clock can't keep the last scale alive.
