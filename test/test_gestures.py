@@ -122,3 +122,11 @@ def test_the_vocabulary_on_people_it_never_saw(pipeline, data):
         hands = pipeline.process(read_picture(example.picture), 0).hands
         right += any(hand.gesture == expected[example.label] for hand in hands)
     assert right >= 0.8 * len(examples)
+
+
+def test_an_index_as_a_spreadsheet_saves_it(tmp_path):
+    write_picture(tmp_path / "images/a.png", np.zeros((2, 2, 3), np.uint8))
+    (tmp_path / "index.csv").write_bytes(
+        "Group; Name; Label\r\nana; a; stop\r\n;;\r\n".encode("utf-8-sig")
+    )
+    assert find_examples(tmp_path) == [(tmp_path / "images/a.png", "stop", "ana")]

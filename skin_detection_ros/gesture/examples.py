@@ -16,6 +16,7 @@ from ..pictures import pictures_in
 _SURE, _POSSIBLE = 3.0, -2.0  # log odds; a picture of a gesture is known to hold a hand
 _LARGE = 0.14  # a palm length, as a share of the picture
 _BLOCKS = 5
+_COLUMNS = ("name", "label", "group")
 
 
 class Example(NamedTuple):
@@ -53,14 +54,16 @@ def _folders(parent: Path) -> list[Path]:
 def _indexed(folder: Path) -> list[Example]:
     paths = {key: path for path in pictures_in(folder / "images") for key in (path.stem, path.name)}
     try:
-        with (folder / "index.csv").open(newline="", encoding="utf-8-sig") as file:
-            rows = [row for row in csv.DictReader(file, restval="") if any(row.values())]
-        return [
-            Example(paths[r["name"].strip()], r["label"].strip(), r["group"].strip()) for r in rows
-        ]
-    except (KeyError, UnicodeDecodeError, csv.Error) as error:
+        lines = (folder / "index.csv").read_text(encoding="utf-8-sig").strip().splitlines()
+        table = csv.reader(lines, csv.Sniffer().sniff(lines[0], ",;\t"))
+        header, *rows = ([cell.strip() for cell in row] for row in table if "".join(row).strip())
+        name, label, group = map([title.lower() for title in header].index, _COLUMNS)
+        if not (rows and all(row[label] and row[group] for row in rows)):
+            raise ValueError("it has no rows, or a row has no label or group")
+        return [Example(paths[row[name]], row[label], row[group]) for row in rows]
+    except (LookupError, ValueError, csv.Error) as error:
         raise InputError(
-            f"{folder / 'index.csv'} can't be used ({error!r}). It must be UTF-8 with commas and "
+            f"{folder / 'index.csv'} can't be used ({error!r}). It must be UTF-8 and start with "
             "the columns name, label and group, and each name must be a picture in images/."
         ) from error
 
