@@ -34,12 +34,15 @@ def decode_picture(content: bytes | memoryview, flags: int = 0) -> np.ndarray:
     )
     try:
         # Pillow reads the header alone, so a decompression bomb is refused before it is unpacked.
-        size = Image.open(io.BytesIO(content)).size
+        header = Image.open(stream := io.BytesIO(content))
     except Image.DecompressionBombError as error:
         raise InputError("The image is too large to decode. Scale it down.") from error
     except (OSError, ValueError) as error:
         raise undecodable from error
-    check_size(*size)
+    check_size(*header.size)
+    # OpenCV 4 paints the missing part of a cut-off JPEG gray, which would hide a hand.
+    if header.format in ("JPEG", "MPO") and b"\xff\xd9" not in stream.read():
+        raise undecodable
     bgr = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_ANYCOLOR | flags)
     if bgr is None:
         raise undecodable

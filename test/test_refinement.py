@@ -61,6 +61,6 @@ def test_regions_agree_with_opencv(seed, height, width, density):
     for region, (x0, y0, x1, y1) in enumerate(regions.boxes):
         ours = regions.mask(np.arange(count - 1) == region)
         assert np.array_equal(ours > 0, labels == labels[ours > 0][0])
-        assert cv2.boundingRect(ours) == (x0, y0, x1 - x0, y1 - y0)
+        assert [*np.argwhere(ours).min(0), *np.argwhere(ours).max(0) + 1] == [y0, x0, y1, x1]
         assert np.array_equal(regions.cut_out(region), ours[y0:y1, x0:x1])
         assert regions.sums(values)[region] == values[ours > 0].sum()

@@ -22,7 +22,8 @@ class Mixture(NamedTuple):
         parts = checked(arrays, prefix, weights=("k",), means=("k", 3), covariances=("k", 3, 3))
         if len(parts[0]) > MAX_COMPONENTS or (parts[0] <= 0).any():
             raise ValueError(f"{prefix}_weights are not 1 to {MAX_COMPONENTS} positive numbers")
-        np.linalg.cholesky(parts[2])  # raises a ValueError unless positive definite
+        if (np.linalg.eigvalsh(parts[2]) <= 1e-6).any():
+            raise ValueError(f"{prefix}_covariances are not positive definite")
         return Mixture(*(part.astype(float) for part in parts))
 
     def joined(self, other: "Mixture", share: float) -> "Mixture":
