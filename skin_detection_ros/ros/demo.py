@@ -48,10 +48,12 @@ class Watcher:
 
     def _on_hands(self, message: HandArray) -> None:
         self.times.append(time.monotonic())
-        self._hands = len(message.hands)
+        self._hands = sum(hand.state == HandState.VERIFIED for hand in message.hands)
         if self.times[-1] - self._printed > 0.5:
             self._printed = self.times[-1]
-            print(f"{self._hands} hands", *map(_describe, message.hands), sep="; ", flush=True)
+            print(
+                f"{len(message.hands)} hands", *map(_describe, message.hands), sep="; ", flush=True
+            )
 
     def _on_mask(self, mask: Image) -> None:
         self.masks += 1
