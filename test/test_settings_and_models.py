@@ -7,6 +7,7 @@ from scenes import one_hand
 
 from skin_detection_ros.archive import write_archive
 from skin_detection_ros.color.catalog import Catalog
+from skin_detection_ros.color.table import look_up
 from skin_detection_ros.errors import InputError
 from skin_detection_ros.settings import Settings, parse_assignment, reference_table
 
@@ -85,3 +86,13 @@ def test_a_file_that_is_no_such_model_changes_nothing(pipeline, tmp_path, name):
         with pytest.raises(InputError, match="won't load"):
             pipeline.configure(Settings(**{name: path}))
     assert pipeline.settings == Settings()
+
+
+def test_a_calibration_stored_in_format_1_still_opens_whole():
+    """Made on the simulated bench. It stands for users' files, so never write it again."""
+    catalog = Catalog(str(ROOT / "test/stored/blue_glove_v1.npz"))
+    glove, wood = look_up(
+        catalog.hand_table, np.array([[(200, 120, 40), (88, 136, 176)]], np.uint8)
+    )[0]
+    assert wood < 0 < glove
+    assert 0.05 < catalog.glove.palm < 0.25
