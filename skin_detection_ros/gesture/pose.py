@@ -5,7 +5,8 @@ import numpy as np
 from ..geometry import skeleton
 
 _FIRST, _SECOND = np.triu_indices(21, 1)
-EMBEDDING, FEATURES = 672, 672 + 2 * len(_FIRST) + 42
+DIRECTIONAL = 2 * 21  # the last features, which alone say which way the hand points
+FEATURES = 672 + 2 * len(_FIRST) + DIRECTIONAL
 _TIPS, _KNUCKLES = [8, 12, 16, 20], skeleton.KNUCKLES
 
 

@@ -15,6 +15,7 @@ from ..one_core import one_core
 from ..pictures import read_picture
 from .examples import Example, main_hand
 from .model import GestureModel, describe
+from .pose import DIRECTIONAL
 
 NOT_FOUND = "(no hand)"
 _SURE = 1.0  # log odds under which a hand is tested on but not learnt from
@@ -67,7 +68,7 @@ def _fit_linear(inputs: np.ndarray, answers: np.ndarray, upright: bool) -> Array
     from sklearn.linear_model import LogisticRegression
 
     mean, gain = inputs.mean(axis=0), 1 / (inputs.std(axis=0) + 0.02)
-    gain[-42:] *= 2 * upright  # these few say which way the hand points
+    gain[-DIRECTIONAL:] *= 2 * upright
     fitted = LogisticRegression(C=0.05, max_iter=1000).fit((inputs - mean) * gain, answers)
     weights, bias = fitted.coef_.T * gain[:, None], fitted.intercept_
     if len(bias) == 1:  # two classes get one column

@@ -154,6 +154,6 @@ class Schedule:
         if kind == "vivid":
             hsv = cv2.cvtColor(small, cv2.COLOR_BGR2HSV)
             mask = cv2.inRange(hsv, (25, 80, 60), (165, 255, 255)) & (1 - mask)
-        mask &= ~cv2.dilate(self._memory.hands(), np.ones((3, 3), np.uint8))
+        mask &= ~self._scene.grown(self._memory.hands(), 1)
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
         return self._attention.spots(mask, least_view=0.25, largest=0.6)
