@@ -10,7 +10,8 @@ from peers import RULES, ycrcb_rule
 from skin_detection_ros.color.catalog import Catalog
 from skin_detection_ros.color.mixture import jones_rehg
 from skin_detection_ros.color.model import ColorModel
-from skin_detection_ros.color.refinement import SQUARE, refine
+from skin_detection_ros.color.reduction import SQUARE
+from skin_detection_ros.color.refinement import refine
 from skin_detection_ros.color.segmenter import RefiningSegmenter
 from skin_detection_ros.color.shapes import ELLIPSE
 from skin_detection_ros.color.table import look_up, tabulate

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 
 NO_GESTURE = "none"
@@ -23,10 +24,19 @@ class Roi(NamedTuple):
     @staticmethod
     def around(points: np.ndarray, shape: tuple[int, ...], margin: float = 0) -> "Roi":
         """The box around points (n, 2), inside a picture of this shape. It is never empty."""
-        (left, top), (right, bottom) = points.min(axis=0) - margin, points.max(axis=0) + margin
+        xs, ys = points.T.tolist()
+        left, top = min(xs) - margin, min(ys) - margin
+        right, bottom = max(xs) + margin, max(ys) + margin
         x, y = int(min(max(left, 0), shape[1] - 1)), int(min(max(top, 0), shape[0] - 1))
         width, height = int(min(right + 1, shape[1])) - x, int(min(bottom + 1, shape[0])) - y
         return Roi(x, y, max(width, 1), max(height, 1))
+
+    def trim(self, mask: np.ndarray) -> "tuple[Roi, np.ndarray]":
+        """The least box around this box's mask, and the mask in it. An empty mask stays whole."""
+        inner = Roi(*cv2.boundingRect(mask))
+        if not inner.width:
+            return self, mask
+        return inner._replace(x=self.x + inner.x, y=self.y + inner.y), mask[inner.window]
 
 
 class HandState(IntEnum):

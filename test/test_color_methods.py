@@ -137,3 +137,21 @@ def test_svm_margins_agree_with_scikit_learn():
         features, svm.support_vectors_, gammas, svm.dual_coef_[0], svm.intercept_[0]
     )
     np.testing.assert_allclose(ours, svm.decision_function(features), atol=1e-3)
+
+
+@pytest.mark.parametrize("method", ["box", "color", "adaboost"])
+@pytest.mark.parametrize("size", [(1280, 720), (2001, 1499)])
+def test_a_large_picture_keeps_its_edges_to_the_pixel(pipeline, method, size):
+    truth = np.zeros(size[::-1], np.uint8)
+    cv2.circle(truth, (401, 333), 150, 255, -1)
+    cv2.circle(truth, (401, 333), 41, 0, -1)
+    truth[:101, :77] = truth[-203:, -99:] = 255
+    bgr = np.where(truth[..., None], MEDIUM, (150, 90, 30)).astype(np.uint8)
+    pipeline.configure(Settings(method, 0.005 if method == "adaboost" else 1.9))
+    result = pipeline.process(bgr, 0)
+    assert np.array_equal(result.mask, truth)
+    assert [hand.roi for hand in result.hands] == [
+        (251, 183, 301, 301),
+        (size[0] - 99, size[1] - 203, 99, 203),
+        (0, 0, 77, 101),
+    ]

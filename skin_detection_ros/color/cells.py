@@ -18,10 +18,20 @@ def cell_of(luma: int, cr: int, cb: int) -> np.uint32:
 
 
 @kernel
-def cells_of(ycrcb: np.ndarray) -> np.ndarray:
-    """The cell (h, w) of each pixel of a contiguous picture (h, w, 3)."""
-    cells = np.empty(ycrcb.shape[:2], np.uint16)
-    flat, out = ycrcb.reshape(-1), cells.reshape(-1)
-    for i in range(out.size):
-        out[i] = cell_of(flat[3 * i], flat[3 * i + 1], flat[3 * i + 2])
-    return cells
+def find_cells(to_ycrcb: np.ndarray, bgr: np.ndarray, cells: np.ndarray) -> None:
+    """Fill in the cell (n,) of each flattened pixel (3 n,), under a float32 affine map (3, 4)."""
+    luma, cr, cb = _row(to_ycrcb, 0), _row(to_ycrcb, 1), _row(to_ycrcb, 2)
+    for x in range(len(cells)):
+        pixel = np.float32(bgr[3 * x]), np.float32(bgr[3 * x + 1]), np.float32(bgr[3 * x + 2])
+        cells[x] = cell_of(_level(luma, pixel), _level(cr, pixel), _level(cb, pixel))
+
+
+@inline
+def _row(matrix: np.ndarray, n: int) -> tuple:
+    return matrix[n, 0], matrix[n, 1], matrix[n, 2], matrix[n, 3] + np.float32(0.5)
+
+
+@inline
+def _level(row: tuple, pixel: tuple) -> np.uint8:
+    level = row[0] * pixel[0] + row[1] * pixel[1] + row[2] * pixel[2] + row[3]
+    return np.uint8(np.int32(min(max(level, np.float32(0)), np.float32(255))))

@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..jit import kernel
 from ..pictures import HAND
+from .reduction import CONFIRMED, block_side, reduce
 from .shapes import ELLIPSE, at_reference_luma
 from .table import look_up, tabulate
 
@@ -65,6 +66,7 @@ class PatchSegmenter:
 
     def __init__(self, classifier: Classifier, confirm: float) -> None:
         self._classifier, self._confirm = classifier, confirm
+        self.classes = _skin_colored() * np.uint8(CONFIRMED)
 
     def segment(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         step, colored = self._classifier.step, look_up(_skin_colored(), bgr)
@@ -86,6 +88,8 @@ def sample_patches(
     """Features (n, m) and booleans (n,) for skin, of a few skin-colored patches a picture."""
     rng, features, is_skin = np.random.default_rng(0), [], []
     for bgr, labels in pictures:
+        side = block_side(bgr.shape)
+        bgr, labels = reduce(bgr, side), reduce(labels, side, cv2.INTER_NEAREST)
         colored, hand, background = (
             patch_histograms(kinds.view(np.uint8), 2, describer.step)[..., 1].ravel()
             for kinds in (look_up(_skin_colored(), bgr), labels == HAND, labels == 0)

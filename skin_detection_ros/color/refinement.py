@@ -13,7 +13,6 @@ from ..jit import inline, kernel
 from .cells import CELLS, cell_of
 
 VARIANCE_FLOOR = (20.0, 4.5, 4.5)  # the paper's starting variances
-SQUARE = np.ones((3, 3), np.uint8)
 _PENDING = 16  # a pixel's state is this flag plus the confirmed pixels in its 3x3, 0 to 9
 _index = np.uint64  # Numba tests every signed index for wrap-around
 _SHIFTED, _SQUARED = (np.arange(256) ** n << np.c_[[0, 21, 42]] for n in (1, 2))

@@ -27,8 +27,23 @@ def bins_of(bgr: np.ndarray) -> np.ndarray:
 
 
 @inline
-def bin_of(blue: int, green: int, red: int) -> np.uint32:
+def bin_at(row: np.ndarray, x: int) -> np.uint32:
+    """The bin of a pixel in a flattened row."""
+    at, one = (
+        np.uint64(3) * np.uint64(x),
+        np.uint64(1),
+    )  # Numba tests every signed index for wrap-around
+    blue, green, red = row[at], row[at + one], row[at + one + one]
     return np.uint32((blue & 252) << 10 | (green & 252) << 4 | red >> 2)
+
+
+@kernel
+def look_up_row(table: np.ndarray, row: np.ndarray, bins: np.ndarray, out: np.ndarray) -> None:
+    """Fill in (n,) a table's values for flattened pixels (3 n,). `bins` (n,) is scratch."""
+    for x in range(len(out)):  # apart from the look-ups, so that it is vectorized
+        bins[x] = bin_at(row, x)
+    for x in range(len(out)):
+        out[x] = table[bins[x]]
 
 
 @kernel
@@ -37,9 +52,5 @@ def look_up(table: np.ndarray, bgr: np.ndarray) -> np.ndarray:
     values = np.empty(bgr.shape[:2], table.dtype)
     bins = np.empty(bgr.shape[1], np.uint32)
     for y in range(len(bgr)):
-        row, out = bgr[y].reshape(-1), values[y]
-        for x in range(len(bins)):  # apart from the look-ups, so that it is vectorized
-            bins[x] = bin_of(row[3 * x], row[3 * x + 1], row[3 * x + 2])
-        for x in range(len(bins)):
-            out[x] = table[bins[x]]
+        look_up_row(table, bgr[y].reshape(-1), bins, values[y])
     return values

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..jit import kernel
+
 
 class Crop(NamedTuple):
     x: float  # the center, in pixels
@@ -37,9 +39,7 @@ class Crop(NamedTuple):
 
     def visible(self, shape: tuple[int, ...], side: int) -> np.ndarray:
         """Which pixels of a sample lie inside a picture of this shape."""
-        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * shape[1::-1] - 0.5
-        fixed = np.rint(self.to_sample(corners, side) * 8).astype(np.int32)
-        return cv2.fillConvexPoly(np.zeros((side, side), np.uint8), fixed, 1, shift=3).view(bool)
+        return _inside(self.matrix(side), side, shape[1], shape[0])
 
     def paste(
         self, sample: np.ndarray, to_canvas: np.ndarray, size: tuple[int, int], outside: float = 0
@@ -68,6 +68,17 @@ class Crop(NamedTuple):
         """A sample with little aliasing, where the picture's edge is continued outward."""
         large = self.sample(image, 2 * side, cv2.BORDER_REPLICATE)
         return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
+
+
+@kernel
+def _inside(matrix: np.ndarray, side: int, width: int, height: int) -> np.ndarray:
+    inside = np.empty((side, side), np.bool_)
+    (a, b, c), (d, e, f) = matrix[0], matrix[1]
+    for y in range(side):
+        for x in range(side):
+            across, down = a * x + b * y + c + 0.5, d * x + e * y + f + 0.5
+            inside[y, x] = (across >= 0) & (across <= width) & (down >= 0) & (down <= height)
+    return inside
 
 
 def resizing(scale: np.ndarray, origin: tuple[int, int] = (0, 0)) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..color.cells import CELLS, SHAPE, cells_of
+from ..color.cells import CELLS, SHAPE, find_cells
 from ..jit import inline, kernel
 
 LIMIT = 4.0  # the most that color can say, in log odds
@@ -24,12 +24,19 @@ class Palette:
     log_ratios: np.ndarray  # (CELLS,), hand over surroundings
     light: np.ndarray  # the scene's light when it was learnt
 
-    def cells(self, bgr: np.ndarray, light: np.ndarray) -> np.ndarray:
-        return cells_of(cv2.transform(bgr, self.to_cells * (*(self.light / light), 1)))
+    def under(self, light: np.ndarray) -> np.ndarray:
+        """`to_cells`, for a picture under another light."""
+        return np.multiply(self.to_cells, (*(self.light / light), 1), dtype=np.float32)
 
     def evidence(self, bgr: np.ndarray, light: np.ndarray) -> np.ndarray:
         """The log ratio of each pixel."""
-        return self.log_ratios.take(self.cells(bgr, light))
+        return self.log_ratios.take(_cells(self.under(light), bgr))
+
+
+def _cells(to_cells: np.ndarray, bgr: np.ndarray) -> np.ndarray:
+    cells = np.empty(bgr.shape[:-1], np.uint32)
+    find_cells(to_cells, bgr.reshape(-1), cells.reshape(-1))
+    return cells
 
 
 def learn_palette(
@@ -45,9 +52,9 @@ def learn_palette(
     # Scaling to one brightness gives dark skin as many cells as light skin has.
     gain = 140 / max(mean[0], 25.0) * np.array([1, _CHROMA_ZOOM, _CHROMA_ZOOM])
     offset = np.array([0, *(128 - gain[1:] * mean[1:])])
-    to_cells = np.column_stack([gain[:, None] * _TO_YCRCB, offset])
-    pixels = np.concatenate([bgr.reshape(-1, 3), elsewhere])[None]
-    near, far = np.split(cells_of(cv2.transform(pixels, to_cells))[0], [prior.size])
+    to_cells = np.column_stack([gain[:, None] * _TO_YCRCB, offset]).astype(np.float32)
+    pixels = np.concatenate([bgr.reshape(-1, 3), elsewhere])
+    near, far = np.split(_cells(to_cells, pixels), [prior.size])
     return Palette(to_cells, _refine(near, prior.ravel(), far), light)
 
 

@@ -3,11 +3,13 @@
 import cv2
 import numpy as np
 
-from ..color.table import bin_of
+from ..color.cells import find_cells
+from ..color.table import look_up_row
 from ..geometry.crops import resizing
 from ..geometry.detection import SIDE
 from ..geometry.regions import Regions
-from ..jit import kernel
+from ..geometry.stretch import stretched_row, widened
+from ..jit import inline, kernel
 from ..result import Roi
 from .palette import LIMIT
 from .track import Track
@@ -34,7 +36,7 @@ def hand_mask(
     """
     reach = 0.0 if track.is_lost else LIMIT * track.color_weight + 1.5
     x, y, width, height = cv2.boundingRect(cv2.compare(track.prior, -reach, cv2.CMP_GT))
-    corners = np.array([(-1, -1), (width, -1), (width, height), (-1, height)]) + np.array([x, y])
+    corners = np.array([(a, b) for a in (x - 1, x + width) for b in (y - 1, y + height)])
     corners = track.crop.to_picture(corners, SIDE)
     arm = track.arm(_FOREARM_LENGTH, _FOREARM_SPREAD) if include_forearm else None
     window = Roi.around(corners if arm is None else np.vstack([corners, arm]), bgr.shape)
@@ -44,46 +46,56 @@ def hand_mask(
     to_coarse = resizing(np.divide(coarse_size, size), (window.x, window.y))
     coarse = track.crop.paste(track.prior, to_coarse, coarse_size, _NOTHING)
     if track.is_lost:
-        return window, (cv2.resize(coarse, size) > 0).view(np.uint8) * np.uint8(255)
-    weight = track.color_weight
+        return window.trim((cv2.resize(coarse, size) > 0).view(np.uint8) * np.uint8(255))
     if arm is not None:
         wedge = np.full_like(coarse, _NOTHING)
         fixed = (arm @ to_coarse[:, :2].T + to_coarse[:, 2]).astype(np.int32)
         coarse = np.maximum(coarse, cv2.fillConvexPoly(wedge, fixed, _FOREARM_PRIOR))
 
-    pixels = cv2.copyTo(bgr[window.window], None)
-    cells = track.palette.cells(pixels, light)
-    prior = cv2.resize(coarse, size)
-    pending, confirmed = _classify(
-        pixels, cells, prior, track.palette.log_ratios, weight, skin, levels
-    )
+    colors = track.palette.under(light), track.palette.log_ratios, track.color_weight, skin
+    pending, confirmed = _classify(bgr, tuple(window), widened(coarse, size[0]), colors, levels)
     regions = Regions(pending)
-    return window, regions.mask(regions.sums(confirmed) > 0)
+    return window.trim(regions.mask(regions.sums(confirmed) > 0))
 
 
 @kernel
 def _classify(
-    bgr: np.ndarray,
-    cells: np.ndarray,
-    prior: np.ndarray,
-    log_ratios: np.ndarray,
-    weight: float,
-    skin: np.ndarray,
-    levels: tuple[float, float],
+    bgr: np.ndarray, window: tuple, priors: np.ndarray, colors: tuple, levels: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where the combined score reaches each level. Only a pixel of the outline is confirmed."""
-    pending, confirmed = np.empty(prior.shape, np.uint8), np.empty(prior.shape, np.uint8)
+    (left, top, width, height), (to_cells, log_ratios, weight, skin) = window, colors
+    pending, confirmed = np.zeros((height, width), np.uint8), np.zeros((height, width), np.uint8)
     least, most = np.float32(MIXTURE_RANGE[0]), np.float32(MIXTURE_RANGE[1])
     low, high = np.float32(levels[0]), np.float32(levels[1])
     online, offline = np.float32(weight), np.float32(MIXTURE_WEIGHT)
-    color = np.empty(prior.shape[1], np.float32)
-    for y in range(prior.shape[0]):
-        row, row_cells, row_prior = bgr[y].reshape(-1), cells[y], prior[y]
-        for x in range(len(color)):
-            at = np.uint64(3 * x)
-            mixture = skin[bin_of(row[at], row[at + np.uint64(1)], row[at + np.uint64(2)])]
-            color[x] = online * log_ratios[row_cells[x]] + offline * min(max(mixture, least), most)
-        for x in range(len(color)):
-            score = row_prior[x] + color[x]
-            pending[y, x], confirmed[y, x] = score >= low, (score >= high) & (row_prior[x] > 0)
+    hopeless = low - online * LIMIT - offline * most  # no color lifts a lower prior to `low`
+    whole_row, indices = np.empty(width, np.float32), np.empty(width, np.uint32)
+    learnt, mixture = np.empty(width, np.float32), np.empty(width, np.float32)
+    for y in range(height):
+        stretched_row(priors, y, height, whole_row)
+        start, end = _span(whole_row, hopeless)
+        row, count = bgr[top + y].reshape(-1)[3 * (left + start) :], end - start
+        look_up_row(skin, row, indices, mixture[:count])
+        find_cells(to_cells, row, indices[:count])
+        for x in range(count):
+            learnt[x] = log_ratios[indices[x]]
+        prior, is_pending, is_confirmed = (
+            whole_row[start:],
+            pending[y, start:],
+            confirmed[y, start:],
+        )
+        for x in range(count):
+            score = prior[x] + (online * learnt[x] + offline * min(max(mixture[x], least), most))
+            is_pending[x], is_confirmed[x] = score >= low, (score >= high) & (prior[x] > 0)
     return pending, confirmed
+
+
+@inline
+def _span(values: np.ndarray, least: float) -> tuple[int, int]:
+    """The shortest slice that holds every value from `least` up."""
+    start, end = 0, len(values)
+    while start < end and values[np.uint64(start)] < least:
+        start += 1
+    while start < end and values[np.uint64(end - 1)] < least:
+        end -= 1
+    return start, end

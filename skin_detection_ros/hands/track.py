@@ -9,14 +9,13 @@ import numpy as np
 from ..geometry import skeleton
 from ..geometry.crops import Crop
 from ..geometry.detection import SIDE, Detection
-from ..jit import inline, kernel
 from ..result import HandState
+from .evidence import prior, tally, votes
 from .palette import Palette
 from .scene import Scene
 
 VERIFIED_SECONDS = 0.5
 _SEARCH = 112  # of the sample that is searched for the hand, at the outline's scale
-_BACKGROUND = 3.0  # log odds against a pixel that looks as it did before the hand came
 _HIDDEN = 0.5  # the vote of a pixel that another hand covers; a sure one of this hand's votes 1
 _SLACK = 0.3  # palm lengths by which fingers may have left a stale outline
 _REACH = 0.7  # palm lengths within which new things in the hand's colors are its fingers
@@ -100,12 +99,12 @@ class Track:
         facts = cv2.merge([scene.unchanged, scene.foreground, scene.moving, taken])
         facts = scene.sample(facts, search, _SEARCH)
         visible = search.visible(bgr.shape, _SEARCH)
-        center = self._best_center(_votes(color, facts, visible, _HIDDEN * self.is_sure))
+        center = self._best_center(votes(color, facts, visible, _HIDDEN * self.is_sure))
 
         x, y = np.rint(center - (SIDE - 1) / 2).astype(int)
         facts, visible = facts[y : y + SIDE, x : x + SIDE], visible[y : y + SIDE, x : x + SIDE]
         color = cv2.getRectSubPix(color, (SIDE, SIDE), tuple(center))
-        seen, support, hidden, stirred = _tally(self.outline, self._loose, color, facts, visible)
+        seen, support, hidden, stirred = tally(self.outline, self._loose, color, facts, visible)
         needed = _LEAST_SUPPORT * (2 if self.is_lost else 1)  # or it would latch on to anything
         self.is_lost = support <= max(needed * seen, _LEAST_AREA * self._unit**2)
         self.is_hidden = hidden > 0.5 * seen
@@ -118,7 +117,7 @@ class Track:
         self.velocity = 0.3 * self.velocity + 0.7 * shift / interval
         self.seen_at, self.visible_share = now, self._share_in(visible)
         self.staleness = min(self.staleness + 3 * stirred / seen, 1.0)
-        self.prior = _prior(self.outline, self._loose, self._reaching, facts, self.staleness)
+        self.prior = prior(self.outline, self._loose, self._reaching, facts, self.staleness)
         hand = (self.prior + self.color_weight * color > 0) & visible
         self.footprint = scene.paste(self.crop, hand.view(np.uint8) * np.uint8(255))
         if self.landmarks is not None and math.dist(self.crop.center, self._origin) > self.palm:
@@ -147,9 +146,9 @@ class Track:
         template = (sure - 0.5 * ring).astype(np.float32) * np.float32(4 / max(sure.sum(), 1))
         self._template = cv2.resize(template, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
-    def _best_center(self, votes: np.ndarray) -> np.ndarray:
+    def _best_center(self, voted: np.ndarray) -> np.ndarray:
         """Where (x, y) in the search sample the outline fits best. A long way counts against."""
-        half = cv2.resize(votes, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        half = cv2.resize(voted, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         fit = cv2.matchTemplate(half, self._template, cv2.TM_CCORR)
         fit -= _SQUARED_STEPS * (0.8 / self._unit**2)
         x, y = cv2.minMaxLoc(fit)[3]
@@ -180,71 +179,9 @@ class Track:
     def _share_in(self, visible: np.ndarray) -> float:
         """What has never been seen is at 0 in the outline, and counts as hand."""
         whole = self.outline >= 0
-        return float(visible[whole].mean()) if whole.any() else 0.0
+        return np.count_nonzero(visible & whole) / max(np.count_nonzero(whole), 1)
 
     def _move(self, shift: np.ndarray) -> None:
         self.crop = self.crop.moved(shift)
         if self.landmarks is not None:
             self.landmarks = self.landmarks + shift
-
-
-# `facts` (h, w, 4) holds, from 0 to 255, how far each pixel is of these kinds.
-_UNCHANGED, _NEW, _MOVING, _TAKEN = range(4)
-
-
-@inline
-def _vote(color: float, unchanged: int) -> float:
-    return min(max(color - _BACKGROUND / 255 * unchanged, -2.0), 2.0) / 2
-
-
-@kernel
-def _votes(color: np.ndarray, facts: np.ndarray, visible: np.ndarray, hidden: float) -> np.ndarray:
-    """From -1 to 1: how well each pixel would do as a part of this hand."""
-    votes = np.empty_like(color)
-    for y in range(color.shape[0]):
-        for x in range(color.shape[1]):
-            own = _vote(color[y, x], facts[y, x, _UNCHANGED])
-            votes[y, x] = visible[y, x] * (own + (hidden - own) * facts[y, x, _TAKEN] * (1 / 255))
-    return votes
-
-
-@kernel
-def _tally(
-    outline: np.ndarray,
-    loose: np.ndarray,
-    color: np.ndarray,
-    facts: np.ndarray,
-    visible: np.ndarray,
-) -> tuple[int, int, int, int]:
-    """The outline's pixels that are in the picture, look like the hand, are hidden, and move."""
-    seen = support = hidden = stirred = 0
-    for y in range(SIDE):
-        for x in range(SIDE):
-            stirred += loose[y, x] > -2 and facts[y, x, _MOVING] > 127
-            if outline[y, x] > 0 and visible[y, x]:
-                seen += 1
-                if facts[y, x, _TAKEN] > 127:
-                    hidden += 1
-                elif _vote(color[y, x], facts[y, x, _UNCHANGED]) > -0.3:
-                    support += 1
-    return seen, support, hidden, stirred
-
-
-@kernel
-def _prior(
-    outline: np.ndarray,
-    loose: np.ndarray,
-    reaching: np.ndarray,
-    facts: np.ndarray,
-    staleness: float,
-) -> np.ndarray:
-    prior = np.empty_like(outline)
-    for y in range(SIDE):
-        for x in range(SIDE):
-            stale = loose[y, x] - _BACKGROUND / 255 * facts[y, x, _UNCHANGED]
-            if facts[y, x, _TAKEN] > 127:
-                stale = outline[y, x] - 2  # do not spread over another hand
-            elif facts[y, x, _NEW] > 127:
-                stale = max(stale, reaching[y, x])
-            prior[y, x] = outline[y, x] + staleness * (stale - outline[y, x])
-    return prior

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 
 from ..archive import SHIPPED, reading
+from ..geometry.stretch import stretched_row, widened
+from ..jit import kernel
 from .svr import LightRegressor, chromaticities
 from .von_kries import TO_LINEAR, apply_linear, whitening
 
@@ -57,7 +59,18 @@ class Correction:
             bgr = apply_linear(bgr, whitening(steadied("light", estimate_light(small))))
         if kind in ("wavelet", "both"):
             gain = np.exp(-_FLATTEN * steadied("uneven", uneven_light(small)))
-            fixed = cv2.convertScaleAbs(np.clip(gain, 1 / _MOST_GAIN, _MOST_GAIN), alpha=120)
-            full = cv2.cvtColor(cv2.resize(fixed, bgr.shape[1::-1]), cv2.COLOR_GRAY2BGR)
-            bgr = cv2.multiply(bgr, full, dst=full, scale=1 / 120)
+            gain = cv2.cvtColor(np.clip(gain, 1 / _MOST_GAIN, _MOST_GAIN), cv2.COLOR_GRAY2BGR)
+            bgr = _amplify(bgr, widened(gain, bgr.shape[1]))
         return bgr
+
+
+@kernel
+def _amplify(bgr: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """`gains` is `widened` to the picture."""
+    result, gain = np.empty_like(bgr), np.empty_like(gains[0])
+    for y in range(len(bgr)):
+        stretched_row(gains, y, len(bgr), gain)
+        row, out = bgr[y].reshape(-1), result[y].reshape(-1)
+        for x in range(len(row)):
+            out[x] = np.int32(min(np.float32(row[x]) * gain[x] + np.float32(0.5), np.float32(255)))
+    return result

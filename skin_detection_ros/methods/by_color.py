@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from ..color.reduction import block_side, reduce, restore
 from ..geometry.regions import Regions
 from ..hands.scene import Scene
 from ..jit import kernel
@@ -21,19 +22,20 @@ class ByColor:
         self._explained = scene.blank()
 
     def find(self, parts: Parts, bgr: np.ndarray, moment: Moment) -> Found:
-        mask, confirmed = parts.segmenter.segment(bgr)
+        segmenter, side = parts.segmenter, block_side(bgr.shape)
+        mask, confirmed = segmenter.segment(reduce(bgr, side))
         regions = Regions(mask)
         kept = np.flatnonzero(regions.areas >= parts.settings.min_area * mask.size)
         kept = kept[np.argsort(-regions.areas[kept], kind="stable")]
         shares = (regions.sums(confirmed) / 255 / regions.areas)[kept].tolist()
         boxes = regions.boxes[kept]
-        rois = [Roi(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes.tolist()]
-        hands = [
-            Hand(id_, HandState.COLOR_ONLY, roi, regions.cut_out(int(region)), share)
-            for id_, roi, region, share in zip(
-                self._identify(boxes), rois, kept, shares, strict=True
-            )
-        ]
+        hands = []
+        for id_, (x0, y0, x1, y1), region, share in zip(
+            self._identify(side * boxes), boxes.tolist(), kept.tolist(), shares, strict=True
+        ):
+            blocks = Roi(x0, y0, x1 - x0, y1 - y0), regions.cut_out(region)
+            pixels = restore(*blocks, side, bgr, segmenter.classes)
+            hands.append(Hand(id_, HandState.COLOR_ONLY, *pixels, share))
         small = cv2.resize(mask, self._explained.shape[::-1], interpolation=cv2.INTER_NEAREST)
         before, self._explained = self._explained, self._scene.grown(small, 2)
         return Found(hands, self._scene.blank(), before | self._explained)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from ..color.table import look_up
@@ -10,7 +9,7 @@ from ..hands.memory import Memory
 from ..hands.pixels import hand_mask
 from ..hands.scene import Scene
 from ..hands.track import Track
-from ..result import Hand, HandState, Roi
+from ..result import Hand, HandState
 from ..watch.timeline import Moment
 from .found import Found
 from .gestures import Gestures
@@ -76,9 +75,6 @@ class Guided:
     def _hand(self, parts: Parts, bgr: np.ndarray, track: Track, now: float) -> Hand:
         light, forearm = self._scene.light, parts.settings.include_forearm
         roi, mask = hand_mask(bgr, track, light, parts.skin, parts.levels, forearm)
-        inside = Roi(*cv2.boundingRect(mask))
-        if inside.width:
-            roi, mask = inside._replace(x=roi.x + inside.x, y=roi.y + inside.y), mask[inside.window]
         state = track.state(now)
         landmarks = track.landmarks if state == HandState.VERIFIED else None
         confidence = track.confidence * _TRUST[state]
