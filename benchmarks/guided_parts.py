@@ -16,9 +16,10 @@ from skin_detection_ros.hands.track import Track
 from skin_detection_ros.labelled.datasets import find_sets
 from skin_detection_ros.labelled.evaluation import Scores, Sets, evaluate, summarize
 from skin_detection_ros.labelled.scores import LEAST_SHARE, format_table
+from skin_detection_ros.listing import pictures_in
 from skin_detection_ros.methods import schedule
 from skin_detection_ros.overlay import draw_overlay
-from skin_detection_ros.pictures import HAND, pictures_in, read_picture, write_picture
+from skin_detection_ros.pictures import HAND, read_picture, write_picture
 from skin_detection_ros.pipeline import HandPipeline
 
 

@@ -10,8 +10,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
+from skin_detection_ros.listing import is_still
 from skin_detection_ros.ros.environment import PACKAGE, transport_settings
-from skin_detection_ros.sources.opening import is_still
 
 ARGUMENTS = {
     "source": ("", "A camera (0 if empty), video, picture, folder or bag, or `simulated`."),

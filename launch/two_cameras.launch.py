@@ -2,30 +2,39 @@
 
 from pathlib import Path
 
-from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+)
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, PythonExpression
+from launch.substitutions import LaunchConfiguration
 
-from launch import LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 
+SIDES = ("left", "right")
 PER_CAMERA = ("source", "image_topic", "depth_topic", "camera_info_topic", "params_file")
 
 
+def _cameras(context: LaunchContext) -> list[Action]:
+    single, groups = str(Path(__file__).with_name("hand.launch.py")), []
+    for device, side in enumerate(SIDES):
+        given = {n: LaunchConfiguration(f"{side}_{n}").perform(context) for n in PER_CAMERA}
+        if not (given["source"] or given["image_topic"]):
+            given["source"] = str(device)
+        arguments = {**given, "namespace": side}.items()
+        source = PythonLaunchDescriptionSource(single)
+        groups.append(GroupAction([IncludeLaunchDescription(source, launch_arguments=arguments)]))
+    return groups
+
+
 def generate_launch_description() -> LaunchDescription:
-    single = PythonLaunchDescriptionSource(str(Path(__file__).with_name("hand.launch.py")))
-    actions = []
-    for device, side in enumerate(("left", "right")):
-        topic = LaunchConfiguration(f"{side}_image_topic")
-        defaults = {"source": PythonExpression(["'' if '", topic, f"' else '{device}'"])}
-        arguments = {"namespace": side}
-        for name in reversed(PER_CAMERA):
-            text = f"`{name}` of hand.launch.py, for the {side} camera."
-            default = defaults.get(name, "")
-            actions.append(
-                DeclareLaunchArgument(f"{side}_{name}", default_value=default, description=text)
-            )
-            arguments[name] = LaunchConfiguration(f"{side}_{name}")
-        actions.append(
-            GroupAction([IncludeLaunchDescription(single, launch_arguments=arguments.items())])
+    declared = [
+        DeclareLaunchArgument(
+            f"{side}_{name}", default_value="", description=f"`{name}` for the {side} camera."
         )
-    return LaunchDescription(actions)
+        for side in SIDES
+        for name in PER_CAMERA
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=_cameras)])

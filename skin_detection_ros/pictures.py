@@ -10,7 +10,6 @@ from .errors import InputError
 
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 16_384
-EXTENSIONS = {".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 HAND, UNSCORED = 255, 128
 
 
@@ -24,13 +23,22 @@ def check_size(width: int, height: int) -> None:
         )
 
 
+def checked_picture(bgr: np.ndarray) -> np.ndarray:
+    """A caller's array in the one layout that the loops are compiled for."""
+    if not isinstance(bgr, np.ndarray) or bgr.dtype != np.uint8 or bgr.shape[2:] != (3,):
+        got = f"{bgr.dtype} of shape {bgr.shape}" if isinstance(bgr, np.ndarray) else type(bgr)
+        raise InputError(f"The picture must be BGR, uint8 of shape (height, width, 3), not {got}.")
+    check_size(bgr.shape[1], bgr.shape[0])
+    return np.require(bgr, requirements=["C", "W"])
+
+
 def decode_picture(content: bytes | memoryview, flags: int = 0) -> np.ndarray:
     """The bytes of a JPEG, PNG or the like to 8-bit BGR. `flags` are OpenCV's."""
     from PIL import Image  # a node with a raw camera never needs it
 
     undecodable = InputError(
-        f"The image can't be decoded: its {len(content)} bytes are not a whole JPEG, PNG or other "
-        "picture. Check its source."
+        f"The image can't be decoded: its {len(content)} bytes are not a whole picture of a known "
+        "kind. Check its source. If it is HEIC or AVIF, convert it to JPEG."
     )
     try:
         # Pillow reads the header alone, so a decompression bomb is refused before it is unpacked.
@@ -73,8 +81,17 @@ def read_mask(path: Path) -> np.ndarray:
         raise InputError(f"The mask {path} can't be read: {error}") from error
     channels = values[..., None] if is_plain else values[..., :3] * (values[..., 3:] > 127)
     level = channels.max(axis=2)
+    if lossy and 0 < level.max() < 64:
+        raise InputError(
+            f"The mask {path} is a JPEG of labels, which JPEG garbles. Save it as PNG."
+        )
     if lossy:
-        return np.where(level > 127, HAND, 0).astype(np.uint8)
+        return np.where(level > level.max() / 2, HAND, 0).astype(np.uint8)
+    if np.unique(level[level > 0]).tolist() == [1, 255]:
+        raise InputError(
+            f"The mask {path} holds both 1 and 255, and either may be the hand. Save the hand as "
+            f"{HAND}, and what is not to be scored as {UNSCORED}."
+        )
     # Gray that reaches 255 may have soft edges. Anything else is labels, where only 0 is not hand.
     is_soft = level.max() >= 255 and (channels == channels[..., :1]).all()
     mask = np.where(level > level.max() / 2 * is_soft, HAND, 0).astype(np.uint8)
@@ -85,12 +102,3 @@ def read_mask(path: Path) -> np.ndarray:
 def write_picture(path: Path, picture: np.ndarray) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
-
-
-def pictures_in(folder: Path) -> list[Path]:
-    """A folder's pictures by name, without hidden and stray files."""
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if path.suffix.lower() in EXTENSIONS and not path.name.startswith(".") and path.is_file()
-    )

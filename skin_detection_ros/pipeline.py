@@ -2,30 +2,28 @@
 
 import copy
 import itertools
-import math
 import time
 from collections.abc import Collection
 
 import numpy as np
 
-from .errors import InputError
 from .geometry.camera import Camera
+from .hands.margin import whole_mask
+from .hands.motion import Motion
 from .hands.ranging import Ranging, check_geometry
 from .hands.scene import Scene, thumbnail
-from .hands.zones import pad
 from .light.correction import Correction
 from .methods.by_color import ByColor
 from .methods.guided import Guided
 from .methods.parts import Parts
 from .one_core import one_core
-from .pictures import check_size
+from .pictures import checked_picture
 from .result import Result, Status
 from .settings import Settings
 from .watch.sight import judge
 from .watch.timeline import Timeline
 
 _COMPILING_SECONDS = 2.0
-_MOTION_SECONDS = 0.4  # unexplained motion is reported for this long, so that it does not flicker
 
 
 class HandPipeline:
@@ -48,9 +46,8 @@ class HandPipeline:
         """Forget every hand and the scene. The next frame gets the full search."""
         self._ids = itertools.count(1)
         self._timeline, self._ranging = Timeline(), Ranging()
-        self._correction = Correction()
+        self._correction, self._motion = Correction(), Motion()
         self._scene: Scene | None = None
-        self._motion_until = -math.inf
 
     @one_core()
     def process(
@@ -61,7 +58,7 @@ class HandPipeline:
         camera: Camera | None = None,
     ) -> Result:
         """`bgr` is uint8 (h, w, 3). With a `camera`, and `depth` in metres, hands get positions."""
-        parts, bgr = self._parts, _checked(bgr)
+        parts, bgr = self._parts, checked_picture(bgr)
         settings, shape = parts.settings, bgr.shape[:2]
         check_geometry(shape, depth, camera)
         moment = self._timeline.advance(stamp_seconds)
@@ -75,17 +72,11 @@ class HandPipeline:
         found = self._method.find(parts, bgr, moment)
         self._ranging.locate(found.hands, depth, camera, moment.now)
         hands = [hand for hand in found.hands if parts.zones.keeps(hand, shape)]
-
-        mask = np.zeros(shape, np.uint8)
-        for hand in hands:
-            if settings.mask_margin:
-                pad(hand, settings.mask_margin, shape)
-            mask[hand.roi.window] |= hand.mask
-        is_due = moment.now > self._motion_until - _MOTION_SECONDS / 2
-        if is_due and scene.has_motion(parts.zones.watched(small.shape[:2]) & ~found.explained):
-            self._motion_until = moment.now + _MOTION_SECONDS
+        mask = whole_mask(hands, settings.mask_margin, shape)
+        unexplained = parts.zones.watched(small.shape[:2]) & ~found.explained
+        is_moving = self._motion.is_in(scene, unexplained, moment.now)
         scene.learn(found.occupied, moment.interval)
-        return Result(mask, hands, sight, unexplained_motion=moment.now < self._motion_until)
+        return Result(mask, hands, sight, unexplained_motion=is_moving)
 
     def warm_up(self) -> None:
         """Load the compiled loops, so that no frame is slow.
@@ -121,13 +112,3 @@ class HandPipeline:
             self._method: Guided | ByColor = kind(scene, self._ids)
         scene.adapting = self.adapting
         return scene
-
-
-def _checked(bgr: np.ndarray) -> np.ndarray:
-    if not isinstance(bgr, np.ndarray) or bgr.dtype != np.uint8 or bgr.shape[2:] != (3,):
-        got = (
-            f"{bgr.dtype} of shape {bgr.shape}" if isinstance(bgr, np.ndarray) else repr(type(bgr))
-        )
-        raise InputError(f"The picture must be BGR, uint8 of shape (height, width, 3), not {got}.")
-    check_size(bgr.shape[1], bgr.shape[0])
-    return np.require(bgr, requirements=["C", "W"])  # so that each loop is compiled for one layout

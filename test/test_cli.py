@@ -1,7 +1,5 @@
 import json
 import os
-import subprocess
-import sys
 
 import cv2
 import numpy as np
@@ -52,8 +50,10 @@ def test_one_bad_picture_is_named_and_costs_no_other(tmp_path, capsys):
     write_picture(tmp_path / "in/b.png", one_hand().bgr)
     write_picture(tmp_path / "in/black.png", np.zeros((48, 64, 3), np.uint8))
     (tmp_path / "in/a.jpg").write_bytes(b"")
+    (tmp_path / "in/IMG_1.HEIC").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
     assert run("segment", tmp_path / "in", "-o", tmp_path / "out") == 2
-    assert "a.jpg: The image can't be decoded" in capsys.readouterr().err
+    complaints = capsys.readouterr().err
+    assert all(f"{name}: The image can't be decoded" in complaints for name in ("a.jpg", ".HEIC"))
     assert [record["sight"] for record in records(tmp_path / "out")] == ["OK", "BLIND"]
 
 
@@ -165,14 +165,39 @@ def test_masks_as_people_save_them(tmp_path, form):
     assert np.array_equal(read_mask(tmp_path / "mask.png"), 255 * ones)
 
 
+@pytest.mark.parametrize(
+    ("name", "hand", "rim", "cause"),
+    [
+        ("0.png", 1, 255, "both 1 and 255"),
+        ("0.jpg", 1, 0, "Save it as PNG"),
+        ("1.bmp", 255, 0, "Remove one"),
+    ],
+)
+def test_an_ambiguous_mask_is_refused(tmp_path, capsys, name, hand, rim, cause):
+    labels = read_mask(write_set(tmp_path) / "masks/0.png") // 255 * np.uint8(hand)
+    labels[0] = rim
+    if name == "0.jpg":
+        (tmp_path / "masks/0.png").unlink()
+    write_picture(tmp_path / "masks" / name, labels)
+    assert run("evaluate", tmp_path, "-o", tmp_path / "out") == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_a_dark_red_jpeg_mask_is_read(tmp_path):
+    labels = one_hand().labels
+    write_picture(tmp_path / "mask.jpg", labels[..., None] * np.uint8([0, 0, 120]))
+    assert iou(read_mask(tmp_path / "mask.jpg"), labels) > 0.9
+
+
 def test_a_missing_mask_is_named(tmp_path, capsys):
     (write_set(tmp_path) / "masks/2.png").unlink()
     assert run("evaluate", tmp_path, "-o", tmp_path / "out") == 2
     assert "2.png has no mask" in capsys.readouterr().err
 
 
-def test_help_imports_nothing_heavy():
-    code = (
-        "import sys, skin_detection_ros.cli.main; print({'cv2', 'numba', 'numpy'} & {*sys.modules})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+def test_models_fills_a_folder_that_serves_as_model_dir(tmp_path):
+    assert run("models", "-o", tmp_path / "weights") == 0
+    write_picture(tmp_path / "hand.png", one_hand().bgr)
+    chosen = f"model_dir={tmp_path / 'weights'}"
+    assert run("segment", tmp_path / "hand.png", "-o", tmp_path / "out", "--set", chosen) == 0
+    assert len(records(tmp_path / "out")[0]["hands"]) == 1

@@ -8,9 +8,9 @@ from scenes import one_hand, play, still
 
 from skin_detection_ros.cli.main import main
 from skin_detection_ros.gesture import edges
-from skin_detection_ros.gesture.examples import find_examples
 from skin_detection_ros.gesture.hold import Hold, Reading
 from skin_detection_ros.gesture.pose import is_thumbs_up
+from skin_detection_ros.labelled.gesture_examples import find_examples
 from skin_detection_ros.pictures import read_picture, write_picture
 from skin_detection_ros.settings import Settings
 from skin_detection_ros.sources.bench import LIGHT, Actor, Bench, Pose

@@ -15,13 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..detection.weights import download_weights, load_weights
+    from ..detection.weights import download_weights, weights_folder
     from ..files import cache_folder
 
     folder = Path(args.output or settings_of(args).model_dir or cache_folder()).expanduser()
     try:
-        load_weights(str(folder))
+        weights_folder(str(folder))
     except InputError:
         download_weights(folder)
-        load_weights(str(folder))
+        weights_folder(str(folder))
     print(f"The weights are in {folder.resolve()}")

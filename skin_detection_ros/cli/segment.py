@@ -32,6 +32,8 @@ def run(args: argparse.Namespace) -> None:
     from ..sources.opening import open_source
 
     settings = settings_of(args)
+    if args.frames is not None and args.frames < 1:
+        raise InputError(f"--frames must be 1 or more, not {args.frames}.")
     source = open_source(args.input, topic=args.topic)
     masks, overlays, log = (args.output / name for name in ("masks", "overlays", "hands.jsonl"))
     _refuse_to_overwrite(source.files, masks, overlays)

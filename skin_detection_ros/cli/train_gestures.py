@@ -28,8 +28,8 @@ def run(args: argparse.Namespace) -> None:
 
     from ..archive import write_archive
     from ..errors import InputError
-    from ..gesture import training
-    from ..gesture.examples import find_examples
+    from ..labelled import gesture_training as training
+    from ..labelled.gesture_examples import find_examples
 
     check_output(args.output)
     examples = find_examples(args.folder)

@@ -4,6 +4,8 @@ The paper cuts studio range, [16, 235] x [16, 240] x [16, 240]. OpenCV's YCrCb i
 stretched to [0, 255], so cutting that evenly gives the same cells.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..jit import inline, kernel
@@ -32,6 +34,6 @@ def _row(matrix: np.ndarray, n: int) -> tuple:
 
 
 @inline
-def _level(row: tuple, pixel: tuple) -> np.uint8:
+def _level(row: tuple, pixel: tuple) -> Any:
     level = row[0] * pixel[0] + row[1] * pixel[1] + row[2] * pixel[2] + row[3]
     return np.uint8(np.int32(min(max(level, np.float32(0)), np.float32(255))))

@@ -1,7 +1,7 @@
 """MediaPipe's palm and landmark networks on LiteRT: crops in, picture coordinates out."""
 
 import math
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import cv2
@@ -10,8 +10,9 @@ from ai_edge_litert.interpreter import Interpreter
 from ai_edge_litert.schema_py_generated import Model, TensorType
 
 from ..geometry.crops import Crop, angle_of
-from .weights import load_weights
+from .weights import read_weights, weights_folder
 
+_PALM, _LITE, _FULL = "palm_detection_lite", "hand_landmark_lite", "hand_landmark_full"
 _PALM_SIDE, _QUICK_SIDE, _LANDMARK_SIDE = 192, 128, 224
 _LEAST_PALM_SCORE = 0.3
 _UNIT = np.arange(256, dtype=np.float32) / 255
@@ -97,17 +98,17 @@ class _Network:
 
 class Networks:
     def __init__(self, model_dir: str = "") -> None:
-        self._model_dir, weights = model_dir, load_weights(model_dir)
-        self._quick = _Network(_resized(weights["palm_detection_lite"], _QUICK_SIDE), _QUICK_SIDE)
-        self._lite = _Network(_with_embedding(weights["hand_landmark_lite"]), _LANDMARK_SIDE)
+        self._weights = partial(read_weights, weights_folder(model_dir).resolve())
+        self._quick = _Network(_resized(self._weights(_PALM), _QUICK_SIDE), _QUICK_SIDE)
+        self._lite = _Network(_with_embedding(self._weights(_LITE)), _LANDMARK_SIDE)
 
     @cached_property
     def _palm(self) -> _Network:
-        return _Network(load_weights(self._model_dir)["palm_detection_lite"], _PALM_SIDE)
+        return _Network(self._weights(_PALM), _PALM_SIDE)
 
     @cached_property
     def _full(self) -> _Network:
-        return _Network(load_weights(self._model_dir)["hand_landmark_full"], _LANDMARK_SIDE)
+        return _Network(self._weights(_FULL), _LANDMARK_SIDE)
 
     def rest(self) -> None:
         """Unload the two networks that only a close look uses. They take 40 MB."""

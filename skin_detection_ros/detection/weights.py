@@ -23,21 +23,25 @@ _REMEDY = (
 )
 
 
-def load_weights(model_dir: str = "") -> dict[str, bytes]:
-    """Each network's file, from `model_dir` or else from the cache, which is filled if empty."""
+def weights_folder(model_dir: str = "") -> Path:
+    """`model_dir`, or else the cache, which is filled if empty. Every file in it is checked."""
     folder = Path(model_dir).expanduser() if model_dir else _filled_cache()
-    weights = {}
     for name in SHA256:
-        path = folder / f"{name}.tflite"
-        try:
-            weights[name] = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"The detector's weights are missing: {error}. {_REMEDY}") from error
-        if hashlib.sha256(weights[name]).hexdigest() != SHA256[name]:
-            raise InputError(
-                f"The detector's weights {path} are damaged (wrong SHA-256). "
-                f"`skin-detection models -o {folder}` fetches them again."
-            )
+        read_weights(folder, name)
+    return folder
+
+
+def read_weights(folder: Path, name: str) -> bytes:
+    path = folder / f"{name}.tflite"
+    try:
+        weights = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"The detector's weights are missing: {error}. {_REMEDY}") from error
+    if hashlib.sha256(weights).hexdigest() != SHA256[name]:
+        raise InputError(
+            f"The detector's weights {path} are damaged (wrong SHA-256). "
+            f"`skin-detection models -o {folder}` fetches them again."
+        )
     return weights
 
 

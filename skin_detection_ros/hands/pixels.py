@@ -91,7 +91,7 @@ def _classify(
 
 
 @inline
-def _span(values: np.ndarray, least: float) -> tuple[int, int]:
+def _span(values: np.ndarray, least: np.float32) -> tuple[int, int]:
     """The shortest slice that holds every value from `least` up."""
     start, end = 0, len(values)
     while start < end and values[np.uint64(start)] < least:

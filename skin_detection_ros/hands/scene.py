@@ -4,16 +4,13 @@ import cv2
 import numpy as np
 
 from ..geometry.crops import Crop, resizing
-from ..geometry.regions import Regions, rim
+from ..geometry.regions import rim
 from ..jit import kernel
 
 SIDE = 128  # of the thumbnail, the longer one
 _SETTLE_SECONDS = 3.0  # a change that lies still this long, and is no hand, becomes background
 _NOISE, _CONTRAST = 7.0, 0.09  # a change exceeds this many levels plus this share of the level
 _LIGHT_STEP = 0.015
-_HAND_SIZED = 0.002  # of the picture
-_LATELY = 0.4  # seconds
-_LEAST_MOVING = 8  # pixels
 
 
 def thumbnail(bgr: np.ndarray) -> np.ndarray:
@@ -92,17 +89,9 @@ class Scene:
         """Forget the background where a verified hand looks like it: the hand had been learnt."""
         self.known &= ~hand | self.foreground
 
-    def has_motion(self, where: np.ndarray) -> bool:
-        """Whether something as large as a small hand moves inside a mask."""
-        moving = self.moving & where
-        if cv2.countNonZero(moving) < _LEAST_MOVING:
-            return False
-        # Only the rim of a plain thing moves, so its size is what it has lately swept over.
-        lately = cv2.compare(self._unsettled, _SETTLE_SECONDS - _LATELY, cv2.CMP_GT)
-        changed = moving | self.foreground & lately & where
-        regions = Regions(cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)))
-        sized = regions.areas >= _HAND_SIZED * where.size
-        return bool((sized & (regions.sums(moving) >= 255 * _LEAST_MOVING)).any())
+    def new_within(self, seconds: float) -> np.ndarray:
+        """The foreground that has moved in the last seconds."""
+        return self.foreground & cv2.compare(self._unsettled, _SETTLE_SECONDS - seconds, cv2.CMP_GT)
 
     @property
     def unchanged(self) -> np.ndarray:

@@ -179,7 +179,7 @@ class Track:
     def _share_in(self, visible: np.ndarray) -> float:
         """What has never been seen is at 0 in the outline, and counts as hand."""
         whole = self.outline >= 0
-        return np.count_nonzero(visible & whole) / max(np.count_nonzero(whole), 1)
+        return float(np.count_nonzero(visible & whole) / (np.count_nonzero(whole) or 1))
 
     def _move(self, shift: np.ndarray) -> None:
         self.crop = self.crop.moved(shift)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..result import Hand, HandState, RangeSource, Roi
+from ..result import Hand, HandState, RangeSource
 from ..settings import Settings
 
 
@@ -44,14 +44,3 @@ class Zones:
         assert hand.position is not None and hand.extent is not None
         depth, reach = hand.position[2], hand.extent[2] / 2
         return bool(depth + reach >= near and depth - reach <= far)
-
-
-def pad(hand: Hand, margin: int, shape: tuple[int, ...]) -> None:
-    """Grow a hand's mask and ROI by `margin` pixels."""
-    x, y, width, height = hand.roi
-    roi = Roi.around(np.array([(x, y), (x + width - 1, y + height - 1)]), shape, margin)
-    mask = np.zeros((roi.height, roi.width), np.uint8)
-    mask[Roi(x - roi.x, y - roi.y, width, height).window] = hand.mask
-    # Stroking the rim costs as its length does; a dilation or a distance map, as the area.
-    rims = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    hand.roi, hand.mask = roi, cv2.polylines(mask, rims, True, 255, 2 * margin)

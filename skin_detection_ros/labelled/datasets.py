@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from ..pictures import pictures_in, read_mask, read_picture
+from ..listing import pictures_in
+from ..pictures import read_mask, read_picture
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ def _examples(root: Path) -> list[Example]:
         raise InputError(f"{root / 'images'} holds no pictures. Add JPEG or PNG files.")
     if not (root / "masks").is_dir():
         return [Example(picture, None) for picture in pictures]
-    masks = {mask.stem: mask for mask in pictures_in(root / "masks")}
+    masks: dict[str, Path] = {}
+    for path in pictures_in(root / "masks"):
+        if masks.setdefault(path.stem, path) != path:
+            raise InputError(f"{masks[path.stem]} and {path.name} mask one picture. Remove one.")
     examples = []
     for picture in pictures:
         mask = masks.get(picture.name) or masks.get(picture.stem)

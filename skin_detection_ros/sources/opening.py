@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ..errors import InputError
-from ..pictures import EXTENSIONS, check_size, pictures_in
+from ..listing import pictures_at
+from ..pictures import check_size
 from .frames import Source
 from .media import open_device, open_pictures, open_video
 from .scenes import open_simulated
@@ -34,17 +35,8 @@ def open_source(name: str, size: tuple[int, int] | None = None, topic: str = "")
         from .bag import open_bag  # rosbags is slow to import
 
         return open_bag(path, topic)
-    if not path.is_dir():
-        return open_pictures([path]) if path.suffix.lower() in EXTENSIONS else open_video(path)
-    pictures = pictures_in(path / "images" if (path / "images").is_dir() else path)
-    if not pictures:
-        raise InputError(f"{path} holds no pictures ({', '.join(sorted(EXTENSIONS))}).")
-    return open_pictures(pictures)
-
-
-def is_still(name: str) -> bool:
-    """Whether a source is one picture, whose frames are the same without being frozen."""
-    path = Path(name).expanduser()
-    if name and path.is_dir():
-        return len(pictures_in(path)) == 1
-    return path.suffix.lower() in EXTENSIONS
+    if pictures := pictures_at(path):
+        return open_pictures(pictures)
+    if path.is_dir():
+        raise InputError(f"{path} holds no pictures. Give a folder of JPEG or PNG files.")
+    return open_video(path)

@@ -11,11 +11,11 @@ from ..color.catalog import Catalog
 from ..detection.detector import Detector
 from ..errors import InputError
 from ..geometry.detection import Detection
+from ..gesture.model import GestureModel, describe
+from ..gesture.pose import DIRECTIONAL
 from ..one_core import one_core
 from ..pictures import read_picture
-from .examples import Example, main_hand
-from .model import GestureModel, describe
-from .pose import DIRECTIONAL
+from .gesture_examples import Example, main_hand
 
 NOT_FOUND = "(no hand)"
 _SURE = 1.0  # log odds under which a hand is tested on but not learnt from
@@ -58,7 +58,7 @@ def fit_gestures(described: list[Described], kind: str, upright: bool = True) ->
         raise InputError("Hands were found in under two classes. Add pictures of whole, lit hands.")
     inputs = np.array([features for features, _ in rows])
     if kind == "edges":
-        from .fit_edges import fit_edges
+        from ..gesture.fit_edges import fit_edges
 
         return {"labels": labels, **fit_edges(inputs, answers, _EPOCHS)}
     return {"labels": labels, **_fit_linear(inputs, answers, upright)}

@@ -11,7 +11,7 @@ from ..detection.detector import Detector
 from ..errors import InputError
 from ..geometry import skeleton
 from ..geometry.detection import Detection
-from ..pictures import pictures_in
+from ..listing import pictures_in
 
 _SURE, _POSSIBLE = 3.0, -2.0  # log odds; a picture of a gesture is known to hold a hand
 _LARGE = 0.14  # a palm length, as a share of the picture

@@ -1,0 +1,30 @@
+"""Which files are pictures. The launch file uses this from ROS's own Python, outside any venv."""
+
+from pathlib import Path
+
+# HEIC can't be read. It is listed so that a phone's photos are named, and not passed over.
+EXTENSIONS = {
+    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".ppm", ".tif", ".tiff", ".webp"),
+    *(".avif", ".heic", ".heif"),
+}
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """A folder's pictures by name, without hidden and stray files."""
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in EXTENSIONS and not path.name.startswith(".") and path.is_file()
+    )
+
+
+def pictures_at(path: Path) -> list[Path]:
+    """The pictures of a folder or of a labelled set, or the one that the path names."""
+    if path.is_dir():
+        return pictures_in(path / "images" if (path / "images").is_dir() else path)
+    return [path] if path.suffix.lower() in EXTENSIONS else []
+
+
+def is_still(source: str) -> bool:
+    """Whether a source is one picture, whose frames are the same without being frozen."""
+    return bool(source) and len(pictures_at(Path(source).expanduser())) == 1
