@@ -35,3 +35,10 @@ def test_imports_point_down_and_only_the_nodes_import_ros():
 def test_what_starts_first_imports_nothing_heavy(module):
     code = f"import sys, skin_detection_ros.{module}; print({{'cv2', 'numpy'}} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_an_old_coverage_does_not_break_the_import_and_can_still_be_imported(tmp_path):
+    (tmp_path / "coverage.py").write_text("__version__ = '6.5'")
+    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import skin_detection_ros.pipeline"
+    code += ", coverage; print(coverage.__version__)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "6.5\n"

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ..errors import InputError
+from ..errors import InputError, remedy_for
 from . import calibrate, evaluate, models, segment, train, train_gestures
 
 
@@ -24,11 +24,7 @@ def main(argv: list[str] | None = None) -> int:
         print(f"skin-detection: {error}", file=sys.stderr)
         return 2
     except ModuleNotFoundError as error:
-        extra = {"sklearn": "train", "torch": "edges"}.get((error.name or "").partition(".")[0])
-        if extra is None:
-            raise
-        remedy = f'Run `pip install ".[{extra}]"` in the package\'s folder.'
-        print(f"skin-detection: this needs {error.name}. {remedy}", file=sys.stderr)
+        print(f"skin-detection: {remedy_for(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -28,7 +28,8 @@ from ..result import Result, Status, Verdict
 from ..sources.encodings import decode_color
 from .gesture_events import GestureEvents
 from .inputs import CameraInputs
-from .messages import hands_message, image_message, markers_message, seconds_of
+from .markers import markers_message
+from .messages import hands_message, image_message, seconds_of
 from .parameters import declare_settings
 from .reporting import Reporter
 

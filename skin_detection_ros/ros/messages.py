@@ -4,16 +4,13 @@ import array
 import math
 
 import numpy as np
-from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point, Point32, Vector3
 from sensor_msgs.msg import CameraInfo, Image, RegionOfInterest
-from std_msgs.msg import ColorRGBA, Header
-from visualization_msgs.msg import Marker, MarkerArray
+from std_msgs.msg import Header
 
 from skin_detection_ros import msg
 
 from ..geometry.camera import Camera
-from ..overlay import STATE_COLORS
 from ..result import Hand, Result
 
 _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC1"}
@@ -59,22 +56,6 @@ def hands_message(result: Result, header: Header) -> msg.HandArray:
     return msg.HandArray(header=header, hands=hands, unexplained_motion=result.unexplained_motion)
 
 
-def markers_message(result: Result, header: Header) -> MarkerArray:
-    """A box for each hand whose position is known."""
-    markers = [Marker(header=header, action=Marker.DELETEALL)]
-    for hand in result.hands:
-        if hand.position is not None:
-            blue, green, red = (channel / 255 for channel in STATE_COLORS[hand.state])
-            box = Marker(header=header, ns="hands", id=hand.id, type=Marker.CUBE)
-            box.pose.position, box.scale = (
-                Point(**_xyz(hand.position)),
-                Vector3(**_xyz(hand.extent)),
-            )
-            box.color, box.lifetime = ColorRGBA(r=red, g=green, b=blue, a=0.6), Duration(sec=1)
-            markers.append(box)
-    return MarkerArray(markers=markers)
-
-
 def _hand_message(hand: Hand) -> msg.Hand:
     x, y, width, height = hand.roi
     landmarks = [] if hand.landmarks is None else hand.landmarks.tolist()
@@ -88,11 +69,11 @@ def _hand_message(hand: Hand) -> msg.Hand:
         gesture=hand.gesture,
         gesture_confidence=hand.gesture_confidence,
         range_source=int(hand.range_source),
-        position=Point(**_xyz(hand.position)),
-        extent=Vector3(**_xyz(hand.extent)),
-        velocity=Vector3(**_xyz(hand.velocity)),
+        position=Point(**xyz(hand.position)),
+        extent=Vector3(**xyz(hand.extent)),
+        velocity=Vector3(**xyz(hand.velocity)),
     )
 
 
-def _xyz(vector: np.ndarray | None) -> dict[str, float]:
+def xyz(vector: np.ndarray | None) -> dict[str, float]:
     return dict(zip("xyz", [math.nan] * 3 if vector is None else vector.tolist(), strict=True))

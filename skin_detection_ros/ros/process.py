@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, remedy_for
 from ..files import cache_folder, can_write
 
 _SYNTAX = (
@@ -29,7 +29,11 @@ def run_node(executable: str) -> int:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
-    module = importlib.import_module(f"{__package__}.{executable}")
+    try:
+        module = importlib.import_module(f"{__package__}.{executable}")
+    except ModuleNotFoundError as error:
+        print(f"{executable}: {remedy_for(error)}", file=sys.stderr)
+        return 1
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
