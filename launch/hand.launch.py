@@ -12,6 +12,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch import Action, LaunchContext, LaunchDescription
 from skin_detection_ros.listing import is_still
 from skin_detection_ros.ros.environment import PACKAGE, transport_settings
+from skin_detection_ros.ros.launch_arguments import refuse_unknown_arguments
 
 ARGUMENTS = {
     "source": ("", "A camera (0 if empty), video, picture, folder or bag, or `simulated`."),
@@ -37,6 +38,7 @@ def _end_launch(event: object, context: LaunchContext) -> None:
 
 
 def _nodes(context: LaunchContext) -> list[Action]:
+    refuse_unknown_arguments(__file__, ARGUMENTS)
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
     sim_time, rviz = (
         evaluate_condition_expression(context, [LaunchConfiguration(name)])

@@ -88,7 +88,7 @@ class HandPipeline:
         self._rehearse(self.settings)
         if time.monotonic() - start > _COMPILING_SECONDS:
             for method in ("color", "adaboost", "texture_svm"):
-                self._rehearse(self.settings.changed({"method": method, "illuminant": "svr"}))
+                self._rehearse(self.settings.changed({"method": method, "illuminant": "both"}))
 
     def _rehearse(self, settings: Settings) -> None:
         from .sources.scenes import rehearsal
@@ -100,6 +100,8 @@ class HandPipeline:
         trial._observe(thumbnail(first.bgr), first.depth.shape, settings.method, is_blind=False)
         for index, bgr in enumerate([0 * first.bgr, *(view.bgr for view in views)]):
             trial.process(bgr, index / 30)
+        if settings.method != "guided":  # which reduce a large picture
+            trial.process(first.bgr.repeat(5, axis=0).repeat(5, axis=1), 1.0)
 
     def _observe(
         self, small: np.ndarray, shape: tuple[int, ...], method: str, is_blind: bool

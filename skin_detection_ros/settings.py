@@ -5,7 +5,7 @@ import itertools
 import json
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -133,10 +133,13 @@ class Settings:
 SPECS = {spec.name: spec for spec in fields(Settings)}
 
 
+def nearest(name: str, known: Iterable[str]) -> str:
+    return difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+
+
 def check_name(name: str) -> None:
     if name not in SPECS:
-        nearest = difflib.get_close_matches(name, SPECS, n=1, cutoff=0)[0]
-        raise InputError(f"There is no setting {name!r}. The nearest is {nearest!r}.")
+        raise InputError(f"There is no setting {name!r}. The nearest is {nearest(name, SPECS)!r}.")
 
 
 def allowed_values(name: str) -> str:

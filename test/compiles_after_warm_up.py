@@ -1,6 +1,7 @@
 """Prints the loops that were first compiled after `warm_up`. It needs a fresh process."""
 
 import gc
+import sys
 
 from numba.core.dispatcher import Dispatcher
 from scenes import BLUE, entering, play, still
@@ -15,10 +16,11 @@ def compiled():
     return {(loop.__name__, str(types)) for loop in loops for types in loop.signatures}
 
 
-pipeline = HandPipeline()
+settings = Settings(sys.argv[1], illuminant="both")
+pipeline = HandPipeline(settings)
 pipeline.warm_up()
 before = compiled()
-bench = Bench([still(-0.2), entering(LIGHT, 0, at=0.1), entering(BLUE, 2, at=0.5)])
-pipeline.configure(Settings(include_forearm=True, gestures=True, mask_margin=3))
+bench = Bench([still(-0.2), entering(LIGHT, 0, at=0.1), entering(BLUE, 2, at=0.5)], (960, 720))
+pipeline.configure(settings.changed({"include_forearm": True, "gestures": True, "mask_margin": 3}))
 list(play(pipeline, bench, 1, with_depth=True))
 print(sorted(compiled() - before))

@@ -128,9 +128,10 @@ def test_missing_or_damaged_weights_are_an_error(pipeline, tmp_path):
     assert pipeline.settings == Settings()
 
 
-def test_nothing_compiles_after_warming_up():
+@pytest.mark.parametrize("method", ["guided", "color"])
+def test_nothing_compiles_after_warming_up(method):
     script = Path(__file__).with_name("compiles_after_warm_up.py")
-    assert subprocess.check_output([sys.executable, script], text=True).strip() == "[]"
+    assert subprocess.check_output([sys.executable, script, method], text=True).strip() == "[]"
 
 
 def test_accuracy_on_a_part_of_the_real_sets(data):

@@ -55,6 +55,16 @@ def test_no_camera_ends_the_launch_with_an_error(ros, launch):
 
 
 @needs_launch
+@pytest.mark.parametrize(
+    ("argument", "cause"),
+    [("sorce:=simulated", "nearest is 'source'"), ("method:=box", "params_file")],
+)
+def test_an_unknown_argument_is_named(ros, launch, argument, cause):
+    assert launch(argument, f"namespace:={ros.namespace}").wait(60) == 1
+    assert cause in ros.log
+
+
+@needs_launch
 def test_two_cameras(ros, launch):
     from skin_detection_ros.msg import HandArray
 

@@ -21,6 +21,7 @@ from std_srvs.srv import SetBool, Trigger
 from test_cli import write_bag
 from visualization_msgs.msg import MarkerArray
 
+from skin_detection_ros.ros.environment import node_command
 from skin_detection_ros.ros.messages import byte_array, camera_message, image_message, seconds_of
 from skin_detection_ros.settings import METHODS, SPECS
 from skin_detection_ros.sources.bench import Bench
@@ -110,6 +111,42 @@ def test_a_bad_start_exits_with_its_cause(ros, parameters, cause):
     assert ros.start("hand_node", **parameters).wait(60) == 1
     assert cause in ros.log
     assert "Traceback" not in ros.log
+
+
+@pytest.mark.parametrize(
+    ("executable", "given", "meant"),
+    [
+        ("camera_node", "feild_of_view", "field_of_view"),
+        ("speed_limiter", "stop_distanse", "stop_distance"),
+    ],
+)
+def test_the_other_nodes_name_a_misspelt_parameter(ros, executable, given, meant):
+    assert ros.start(executable, robot_position=[0, 0, 3], **{given: 0.5}).wait(60) == 1
+    assert f"The nearest is {meant!r}" in ros.log
+
+
+def with_file(ros, path, text):
+    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    return ros.spawn([*node_command("hand_node", ros.namespace, {}), "--params-file", path])
+
+
+@pytest.mark.parametrize("title", ["hand_node", "/**/hand_node", "/hand_segmentation"])
+def test_a_parameter_file_that_would_miss_the_node_is_refused(ros, tmp_path, title):
+    text = f"{title}:\n  ros__parameters:\n    release_time: 5\n"
+    assert with_file(ros, tmp_path / "p.yaml", text).wait(60) == 1
+    assert "Write '/**/hand_segmentation'" in ros.log
+
+
+def test_a_parameter_file_may_be_shared_with_other_nodes(ros, tmp_path):
+    text = """
+        /**: {ros__parameters: {robot_name: arm}}
+        depth_driver: {ros__parameters: {min_depth: 0.3, exposure: 5}}
+        other_cell:
+          hand_segmentation: {ros__parameters: {release_time: 5}}\t# a tab
+    """
+    with_file(ros, tmp_path / "p.yaml", text)
+    assert (ros.get("release_time"), ros.get("min_depth")) == (1, 0)
+    assert "'robot_name'" in ros.log
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -23,6 +23,7 @@ from ..sources.opening import open_source
 from .inputs import DEPTH, IMAGE
 from .messages import byte_array, camera_message, image_message
 from .parameters import declare_fixed
+from .strays import refuse_strays
 
 _CHOICES = (
     "With hand.launch.py, choose another camera, video, picture, folder or bag with source:=, "
@@ -48,6 +49,7 @@ class CameraNode(Node):
         self._options = options = SimpleNamespace(
             **{name: declare_fixed(self, name, *spec) for name, spec in PARAMETERS.items()}
         )
+        refuse_strays(self)
         if not (0 <= options.rate <= 10_000 and 0 <= options.field_of_view < 180):
             raise InputError("rate must be from 0 to 10000, and field_of_view from 0 to 179.")
         size = (options.width, options.height) if options.width or options.height else None

@@ -1,6 +1,5 @@
 """Settings as ROS parameters."""
 
-import difflib
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +14,7 @@ from rclpy.parameter import Parameter
 
 from ..errors import InputError
 from ..settings import SPECS, Settings, allowed_values
+from .strays import refuse_strays
 
 
 def declare_settings(node: Node, apply: Callable[[dict[str, Any]], None]) -> Settings:
@@ -23,14 +23,10 @@ def declare_settings(node: Node, apply: Callable[[dict[str, Any]], None]) -> Set
     `apply` gets each later change and may refuse it with an InputError. The node must allow
     undeclared parameters, so that a misspelt name gets here and is answered with the nearest.
     """
-    given = {name: p.value for name, p in node._parameter_overrides.items()}
-    for name in [name for name in given if name not in SPECS and not node.has_parameter(name)]:
-        if not difflib.get_close_matches(name, SPECS, cutoff=0.75):  # a near miss is refused below
-            node.get_logger().warning(f"The parameter {name!r} is not one of this node's.")
-            del given[name]
-    settings = Settings().changed({k: v for k, v in given.items() if not node.has_parameter(k)})
+    settings = Settings(**{k: p.value for k, p in node._parameter_overrides.items() if k in SPECS})
     for name in SPECS:
         node.declare_parameter(name, getattr(settings, name), _describe(name), ignore_override=True)
+    refuse_strays(node)
 
     def on_set(parameters: list[Parameter]) -> SetParametersResult:
         ours = [p for p in parameters if p.name in SPECS or not node.has_parameter(p.name)]

@@ -15,6 +15,7 @@ from std_msgs.msg import Float64
 from skin_detection_ros.msg import Hand, HandArray, HandStatus
 
 from ..errors import InputError
+from .strays import refuse_strays
 
 RANGE_ERROR = 0.2  # of a range that was estimated from the hand's size
 UNKNOWN_SPEED = 2.0  # metres a second, assumed until a hand's velocity is known
@@ -56,6 +57,7 @@ class SpeedLimiter(Node):
                 example = default or "[0.0,-0.3,0.7]"
                 raise InputError(f"{name} is not valid. {text} For example: -p {name}:={example}")
             values.append(value.tolist())
+        refuse_strays(self)
         self.robot, self.stop, self.slow, self.reaction, self.motion_scale, self.timeout = values
         if self.slow <= self.stop:
             raise InputError("slow_distance must be greater than stop_distance.")
