@@ -3,16 +3,17 @@
 import gc
 import sys
 
-from numba.core.dispatcher import Dispatcher
 from scenes import BLUE, entering, play, still
 
+from skin_detection_ros.jit import numba
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.settings import Settings
 from skin_detection_ros.sources.bench import LIGHT, Bench
 
 
 def compiled():
-    loops = [thing for thing in gc.get_objects() if type(thing).__mro__.count(Dispatcher)]
+    kind = numba.core.dispatcher.Dispatcher
+    loops = [thing for thing in gc.get_objects() if type(thing).__mro__.count(kind)]
     return {(loop.__name__, str(types)) for loop in loops for types in loop.signatures}
 
 
