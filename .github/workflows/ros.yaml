@@ -19,9 +19,8 @@ jobs:
       - name: Install
         run: |
           apt-get update
-          apt-get install -y python3-venv
           rosdep update
-          rosdep install --from-paths . --ignore-src -y -r
+          rosdep install --from-paths . --ignore-src -y
       - name: Test, with the launch tests
         run: |
           source /opt/ros/${{ matrix.distro }}/setup.bash
