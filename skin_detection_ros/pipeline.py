@@ -64,7 +64,7 @@ class HandPipeline:
         moment = self._timeline.advance(stamp_seconds)
 
         small = thumbnail(bgr)
-        sight = judge(small)
+        sight = judge(small, needs_color=settings.method != "guided")
         if settings.illuminant != "none" and sight.state != Status.BLIND:
             bgr = self._correction.apply(settings.illuminant, bgr, small, moment.interval)
             small = thumbnail(bgr)

@@ -13,6 +13,7 @@ from skin_detection_ros.cli.main import main
 from skin_detection_ros.labelled.scores import score_picture, summarize_sets
 from skin_detection_ros.pictures import read_mask, write_picture
 from skin_detection_ros.sources.bench import MEDIUM
+from skin_detection_ros.sources.opening import open_source
 from skin_detection_ros.sources.scenes import working_scene
 
 
@@ -76,6 +77,32 @@ def test_segment_follows_a_video_and_says_when_it_is_cut_off(tmp_path, capsys):
     assert run("segment", video, "-o", tmp_path / "cut") == 2
     assert "cut off" in capsys.readouterr().err
     assert 5 < len(records(tmp_path / "cut")) < 15
+
+
+def test_a_long_video_that_lacks_only_its_end_is_cut_off(tmp_path):
+    video, bgr = tmp_path / "clip.avi", cv2.resize(one_hand().bgr, (64, 48))
+    writer = cv2.VideoWriter(str(video), cv2.VideoWriter_fourcc(*"MJPG"), 10, (64, 48))
+    for _ in range(500):
+        writer.write(bgr)
+    writer.release()
+    stamps = [frame.stamp for frame in open_source(str(video)).play()]
+    assert stamps == pytest.approx(np.arange(500) / 10)
+    os.truncate(video, int(0.93 * video.stat().st_size))
+    assert "cut off" in str([*open_source(str(video)).play()][-1])
+
+
+def test_a_list_of_names_is_not_played_as_a_video(tmp_path, capsys):
+    (tmp_path / "names.txt").write_text("photo.jpg\n" * 900)
+    assert run("segment", tmp_path / "names.txt", "-o", tmp_path / "out") == 2
+    assert "no picture or video" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("method", "sight"), [("color", "DEGRADED"), ("guided", "OK")])
+def test_gray_sent_as_rgb_is_not_an_empty_view_to_a_color_method(tmp_path, capsys, method, sight):
+    write_picture(tmp_path / "a.jpg", np.dstack([one_hand().bgr[..., 2]] * 3))
+    assert run("segment", tmp_path / "a.jpg", "-o", tmp_path, "--set", f"method={method}") == 0
+    assert records(tmp_path)[0]["sight"] == sight
+    assert ("no color" in capsys.readouterr().err) == (sight != "OK")
 
 
 def write_bag(path, storage, topics=("/cam/image_raw",)):

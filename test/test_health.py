@@ -28,7 +28,7 @@ VIGNETTE = 1 - np.square(np.indices((480, 640)).T - (240, 320)).sum(axis=2).T[..
     ],
 )
 def test_sight(picture, state, word):
-    verdict = judge(thumbnail(np.clip(picture, 0, 255).astype(np.uint8)))
+    verdict = judge(thumbnail(np.clip(picture, 0, 255).astype(np.uint8)), needs_color=False)
     assert verdict.state == state
     assert word in verdict.reason
 

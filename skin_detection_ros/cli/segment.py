@@ -4,6 +4,7 @@ import argparse
 import itertools
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 
 from ..errors import InputError
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     from ..overlay import draw_overlay
     from ..pictures import write_picture
     from ..pipeline import HandPipeline
-    from ..result import Status
+    from ..result import Status, Verdict
     from ..sources.opening import open_source
 
     settings = settings_of(args)
@@ -39,7 +40,8 @@ def run(args: argparse.Namespace) -> None:
     _refuse_to_overwrite(source.files, masks, overlays)
     limit = args.frames or (None if source.files else 300)
     pipeline = HandPipeline(settings.changed({"gesture_hold": 1}) if source.stills else settings)
-    done = hands = blind = failed = 0
+    done = hands = failed = 0
+    doubts: Counter[Verdict] = Counter()
     args.output.mkdir(parents=True, exist_ok=True)
     with log.open("w", encoding="utf-8") as lines:
         frames = itertools.islice(source.play(), limit)
@@ -63,15 +65,18 @@ def run(args: argparse.Namespace) -> None:
             }
             print(json.dumps(record), file=lines)
             done, hands = done + 1, hands + len(result.hands)
-            blind += result.sight.state == Status.BLIND
+            if result.sight.state != Status.OK:
+                doubts[result.sight] += 1
     print(f"{done} frames and {hands} hands written to {args.output}")
-    if blind:
-        print(f"{blind} frames are BLIND in {log}: their masks can't be trusted.", file=sys.stderr)
+    for (state, reason), count in doubts.items():
+        print(f"{count} masks can't be trusted. {state.name}: {reason}.", file=sys.stderr)
     if failed:
         raise InputError(f"{failed} of the inputs could not be read and have no mask; see above.")
 
 
 def _refuse_to_overwrite(inputs: tuple[Path, ...], masks: Path, overlays: Path) -> None:
+    if masks.parent.is_file():
+        raise InputError(f"{masks.parent} is a file. Give -o a folder.")
     written = {masks.resolve(), overlays.resolve()}
     for path in inputs:
         is_labelled_set = path.parent.name == "images" and masks.is_dir()

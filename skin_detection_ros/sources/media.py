@@ -34,7 +34,8 @@ def open_pictures(paths: list[Path]) -> Source:
 
 def open_video(path: Path) -> Source:
     probe = cv2.VideoCapture(str(path.resolve()))
-    if not probe.isOpened() or not probe.grab():
+    is_text = probe.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter_fourcc(*"ansi")  # FFmpeg plays it
+    if is_text or not probe.grab():
         raise InputError(
             f"{path} is no picture or video that OpenCV can read. If it is a video that was cut "
             "off, repair it, or convert it to MP4."
@@ -44,14 +45,28 @@ def open_video(path: Path) -> Source:
 
     def play() -> Iterator[Frame | InputError]:
         video = cv2.VideoCapture(str(path.resolve()))
-        count = 0
+        count, stamp = 0, -1 / rate
         while (read := video.read())[0]:
-            yield Frame(read[1], count / rate, f"{path.stem}_{count:06d}")
+            own = video.get(cv2.CAP_PROP_POS_MSEC) / 1000  # a phone's rate varies
+            stamp = own if own > stamp else stamp + 1 / rate
+            yield Frame(read[1], stamp, f"{path.stem}_{count:06d}")
             count += 1
-        if count < 0.9 * length - 1:  # some containers only estimate their length
-            yield InputError(f"{path} is cut off at frame {count} of {length}. Copy it again.")
+        # Some containers only estimate their length, from that of the sound.
+        least = length - 1 - min(0.1 * length, rate)
+        if stamp * rate + 1 < least and _packets(path) < least:
+            yield InputError(
+                f"{path} ends after {count} frames, and its header promises {length}. It seems to "
+                "be cut off: copy it again. If it is whole, convert it to MP4."
+            )
 
     return Source(play, rate, length or None, (path,))
+
+
+def _packets(path: Path) -> int:
+    """The frames in a file, with those that a trimmed video holds but does not show."""
+    video = cv2.VideoCapture(str(path.resolve()))
+    video.set(cv2.CAP_PROP_FORMAT, -1)  # do not decode
+    return sum(iter(video.grab, False))
 
 
 def open_device(device: int | str, size: tuple[int, int] | None) -> Source:

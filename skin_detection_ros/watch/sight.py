@@ -10,9 +10,10 @@ _BLIND_LEVEL, _POOR_LEVEL = 16, 32  # nearly all of the picture is darker than t
 _CLIPPED = 248
 _BLIND_DETAIL, _POOR_DETAIL = 3, 5  # the strongest edges are weaker than this
 _HIDDEN_SHARE = 0.7
+_LEAST_COLOR = 2  # levels; a mono or infrared camera may send gray as RGB
 
 
-def judge(small: np.ndarray) -> Verdict:
+def judge(small: np.ndarray, needs_color: bool) -> Verdict:
     """`small` is a thumbnail, in which sensor noise has mostly averaged out."""
     gray = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
     darker = _cumulative(gray)
@@ -33,6 +34,8 @@ def judge(small: np.ndarray) -> Verdict:
         return Verdict(Status.DEGRADED, "most of the picture is washed out; lower the exposure")
     if weaker[_POOR_DETAIL - 1] > 0.997:
         return Verdict(Status.DEGRADED, "the picture has little detail; check focus and the lens")
+    if needs_color and cv2.norm(small, cv2.merge([gray] * 3), cv2.NORM_INF) <= _LEAST_COLOR:
+        return Verdict(Status.DEGRADED, "the picture has no color, and this method sees only color")
     return Verdict(Status.OK)
 
 
