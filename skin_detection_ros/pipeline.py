@@ -88,7 +88,8 @@ class HandPipeline:
         self._rehearse(self.settings)
         if time.monotonic() - start > _COMPILING_SECONDS:
             for method in ("color", "adaboost", "texture_svm"):
-                self._rehearse(self.settings.changed({"method": method, "illuminant": "both"}))
+                every_step = {"method": method, "illuminant": "both", "mask_margin": 1}
+                self._rehearse(self.settings.changed(every_step))
 
     def _rehearse(self, settings: Settings) -> None:
         from .sources.scenes import rehearsal

@@ -17,7 +17,7 @@ def compiled():
     return {(loop.__name__, str(types)) for loop in loops for types in loop.signatures}
 
 
-settings = Settings(sys.argv[1], illuminant="both")
+settings = Settings(sys.argv[1], illuminant="both", mask_margin=1)
 pipeline = HandPipeline(settings)
 pipeline.warm_up()
 before = compiled()

@@ -10,6 +10,7 @@ from skin_detection_ros.geometry.crops import Crop
 from skin_detection_ros.geometry.regions import Regions
 from skin_detection_ros.geometry.stretch import widened
 from skin_detection_ros.hands import pixels
+from skin_detection_ros.hands.margin import dilate
 from skin_detection_ros.hands.palette import LIMIT, Palette
 from skin_detection_ros.light.von_kries import TO_LINEAR, apply_linear, whitening
 from skin_detection_ros.result import Roi
@@ -55,6 +56,15 @@ def test_a_hands_pixels_agree_with_the_documented_score(seed, height, width, low
         assert np.count_nonzero(mask != naive) <= 2  # rounding
     evidence = Palette(to_cells, LOG_RATIOS, np.ones(3)).evidence(inside, np.ones(3))
     assert np.count_nonzero(evidence != learnt) <= 2
+
+
+@given(SEEDS, st.integers(1, 300), st.integers(1, 300), st.integers(1, 9) | st.integers(1, 200))
+def test_a_margin_is_every_pixel_within_its_distance(seed, height, width, radius):
+    rng, mask = np.random.default_rng(seed), np.zeros((height, width), np.uint8)
+    points = rng.integers(0, (height, width), (rng.integers(1, 12), 2))
+    mask[tuple(points.T)] = 255
+    squared = np.square(np.indices(mask.shape) - points[..., None, None]).sum(axis=1).min(axis=0)
+    assert np.array_equal(dilate(mask, radius), 255 * (squared <= radius**2))
 
 
 @given(st.floats(-50, 150), st.floats(-50, 150), st.floats(10, 200), st.floats(-4, 4))

@@ -65,7 +65,7 @@ def decode_color(message: Any) -> np.ndarray:
         chroma = _samples(
             message, (height, width, 2), "u1", 2 * message.step, height * message.step
         )
-        return cv2.transform(np.dstack([luma, chroma]), _NV24_TO_BGR)
+        return cv2.transform(cv2.merge([luma, chroma]), _NV24_TO_BGR)
     if encoding in _SEMI_PLANAR:
         _require(message, width % 2 == height % 2 == 0, "an even width and height")
         planes = _samples(message, (height * 3 // 2, width, 1), "u1", message.step)
