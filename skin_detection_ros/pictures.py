@@ -69,33 +69,32 @@ def read_picture(path: Path) -> np.ndarray:
 
 def read_mask(path: Path) -> np.ndarray:
     """HAND, UNSCORED or 0 for each pixel of a mask saved as gray, 0/1, palette or color."""
-    from PIL import Image
+    from PIL import Image, ImageOps
 
     try:
-        with Image.open(path) as image:
-            check_size(*image.size)
-            is_plain = image.mode in ("L", "I", "F") or image.mode.startswith("I;")
-            values = np.asarray(image if is_plain else image.convert("RGBA"))
-            lossy = image.format == "JPEG"
+        with Image.open(path) as file:
+            check_size(*file.size)
+            image, lossy = ImageOps.exif_transpose(file), file.format == "JPEG"
     except (OSError, InputError, Image.DecompressionBombError) as error:
         raise InputError(f"The mask {path} can't be read: {error}") from error
-    channels = values[..., None] if is_plain else values[..., :3] * (values[..., 3:] > 127)
-    level = channels.max(axis=2)
-    if lossy and 0 < level.max() < 64:
-        raise InputError(
-            f"The mask {path} is a JPEG of labels, which JPEG garbles. Save it as PNG."
-        )
-    if lossy:
-        return np.where(level > level.max() / 2, HAND, 0).astype(np.uint8)
-    if np.unique(level[level > 0]).tolist() == [1, 255]:
+    if image.mode in ("L", "I", "F") or image.mode.startswith("I;"):
+        level = lowest = np.asarray(image)
+    else:
+        *colors, alpha = map(np.asarray, image.convert("RGBA").split())
+        level, lowest = (pick.reduce(colors) * (alpha > 127) for pick in (np.maximum, np.minimum))
+    top, is_gray = level.max(), level == lowest
+    if lossy and 0 < top < 64:
+        raise InputError(f"The mask {path} is a JPEG of labels, which JPEG garbles. Use PNG.")
+    if top == 255 and (level == 1).any() and not ((level > 1) & (level < top)).any():
         raise InputError(
             f"The mask {path} holds both 1 and 255, and either may be the hand. Save the hand as "
             f"{HAND}, and what is not to be scored as {UNSCORED}."
         )
     # Gray that reaches 255 may have soft edges. Anything else is labels, where only 0 is not hand.
-    is_soft = level.max() >= 255 and (channels == channels[..., :1]).all()
-    mask = np.where(level > level.max() / 2 * is_soft, HAND, 0).astype(np.uint8)
-    mask[(channels == UNSCORED).all(axis=2)] = UNSCORED
+    is_soft = lossy or (top >= 255 and is_gray.all())
+    mask = (level > top // 2 * is_soft) * np.uint8(HAND)
+    if not lossy:
+        mask[is_gray & (level == UNSCORED)] = UNSCORED
     return mask
 
 

@@ -196,7 +196,7 @@ def test_masks_as_people_save_them(tmp_path, form):
     ("name", "hand", "rim", "cause"),
     [
         ("0.png", 1, 255, "both 1 and 255"),
-        ("0.jpg", 1, 0, "Save it as PNG"),
+        ("0.jpg", 1, 0, "Use PNG"),
         ("1.bmp", 255, 0, "Remove one"),
     ],
 )
@@ -208,6 +208,13 @@ def test_an_ambiguous_mask_is_refused(tmp_path, capsys, name, hand, rim, cause):
     write_picture(tmp_path / "masks" / name, labels)
     assert run("evaluate", tmp_path, "-o", tmp_path / "out") == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_mask_is_turned_as_its_photo_is(tmp_path):
+    labels, exif = one_hand().labels, Image.Exif()
+    exif[0x0112] = 3
+    Image.fromarray(labels[::-1, ::-1]).save(tmp_path / "mask.png", exif=exif)
+    assert np.array_equal(read_mask(tmp_path / "mask.png"), 255 * labels)
 
 
 def test_a_dark_red_jpeg_mask_is_read(tmp_path):

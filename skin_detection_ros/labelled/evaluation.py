@@ -66,7 +66,8 @@ def draw_worst(sets: Sets, scores: Scores, masker: Masker) -> np.ndarray:
         bgr, labels = example.read()
         scale = _TILE / max(labels.shape)
         size = [max(int(side * scale), 1) for side in labels.shape[::-1]]
-        tile = cv2.resize(marked(bgr, masker(bgr), labels), size, interpolation=cv2.INTER_AREA)
+        masks = (cv2.resize(m, size, None, 0, 0, cv2.INTER_NEAREST) for m in (masker(bgr), labels))
+        tile = marked(cv2.resize(bgr, size, interpolation=cv2.INTER_AREA), *masks)
         caption(tile, f"{example.picture.parents[1].name}/{example.picture.stem} {iou:.2f}", 0, 0)
         y, x = (_TILE * n for n in divmod(index, _COLUMNS))
         sheet[y : y + size[1], x : x + size[0]] = tile
