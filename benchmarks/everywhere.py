@@ -1,12 +1,13 @@
 """Every feature through the library, the command line and the node, by size and number of hands.
 
 Figures are the mean ms a frame on the simulated bench; for the node, the median from stamp to
-callback. The command line's includes decoding and writing.
+callback. The command line's includes decoding and writing. It takes about ten minutes.
 """
 
 import argparse
 import contextlib
 import io
+import itertools
 import math
 import subprocess
 import tempfile
@@ -26,16 +27,20 @@ from skin_detection_ros.sources.bench import BROWN, LIGHT, Actor, Bench, Pose
 
 SIZES = {"320x240": (320, 240), "720p": (1280, 720), "4K": (3840, 2160)}
 FRAMES = 20
+GLOVE = Path(__file__).resolve().parents[1] / "test/stored/blue_glove_v1.npz"
 FEATURES = {
     **{method: {"method": method} for method in METHODS},
     "illuminant": {"illuminant": "both"},
     "forearm": {"include_forearm": True},
     "gestures": {"gestures": True},
+    "enrolled glove": {"color_model": str(GLOVE)},
     "zones, margin": {"workspace": "0,0 1,0 0.9,1 0,1", "mask_margin": 10},
 }
 
 
-def scene(size: tuple[int, int], hands: int) -> list[np.ndarray]:
+def scene(size: tuple[int, int], hands: int) -> tuple[list[np.ndarray], tuple]:
+    """The pictures, and the first one's depth with the camera."""
+
     def actor(n: int) -> Actor:
         x, down = 0.27 * (n // 2 - 1), n % 2
         return Actor(
@@ -44,13 +49,15 @@ def scene(size: tuple[int, int], hands: int) -> list[np.ndarray]:
         )
 
     bench = Bench([actor(n) for n in range(hands)], size)
-    return [bench.view(index / 30).bgr for index in range(FRAMES)]
+    pictures = [bench.view(index / 30).bgr for index in range(FRAMES)]
+    return pictures, (bench.view(0).depth, bench.camera)
 
 
-def library(pictures: list[np.ndarray], settings: dict) -> float:
+def library(pictures: list[np.ndarray], settings: dict, *ranged: object) -> float:
     pipeline = HandPipeline(Settings(**settings))
     stream = [(bgr, index / 30) for index, bgr in enumerate(pictures)]
-    return float(np.mean(timed(lambda *frame: pipeline.process(*frame) and None, stream).wall[2:]))
+    run = timed(lambda *frame: pipeline.process(*frame, *ranged) and None, stream)
+    return float(np.mean(run.wall[2:]))
 
 
 def segment(video: Path, settings: dict) -> float:
@@ -75,34 +82,33 @@ def parts_alone(video: Path) -> float:
     return 1000 * (times[-1] - times[1]) / (len(times) - 2)
 
 
+def column(size: tuple[int, int], hands: int, video: Path) -> dict[tuple[str, str], float]:
+    """The time of each interface and feature."""
+    pictures, ranged = scene(size, hands)
+    writer = cv2.VideoWriter(str(video), cv2.VideoWriter_fourcc(*"mp4v"), 30, size)
+    for bgr in pictures:
+        writer.write(bgr)
+    writer.release()
+    rate = 10 if size[0] > 1920 else 30
+    times = {("command line", "guided's parts alone"): parts_alone(video)}
+    for feature, settings in FEATURES.items():
+        times["library", feature] = library(pictures, settings)
+        times["command line", feature] = segment(video, settings)
+        times["node", feature] = measure(pictures, rate, 1.5, **settings)["median ms"]
+    times["library", "metres, with depth"] = library(pictures, {}, *ranged)  # no video has depth
+    times["node", "metres, with depth"] = measure(pictures, rate, 1.5, ranged)["median ms"]
+    times["library", "guided, first frame"] = timed(HandPipeline().process, [(bgr, 0)]).wall[0]
+    return times
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--full", action="store_true", help="every cell for the node too: 10 minutes"
-    )
-    args = parser.parse_args()
+    argparse.ArgumentParser(description=__doc__).parse_args()
     HandPipeline().warm_up()
     tables: dict[str, dict] = {"library": {}, "command line": {}, "node": {}}
-    for name, size in SIZES.items():
-        for hands in (0, 2, 6):
-            column, pictures = f"{name}, {hands}", scene(size, hands)
-            with tempfile.TemporaryDirectory() as scratch:
-                video = Path(scratch, "clip.mp4")
-                writer = cv2.VideoWriter(str(video), cv2.VideoWriter_fourcc(*"mp4v"), 30, size)
-                for bgr in pictures:
-                    writer.write(bgr)
-                writer.release()
-                tables["command line"].setdefault("guided's parts alone", {})[column] = parts_alone(
-                    video
-                )
-                for feature, settings in FEATURES.items():
-                    cells = {"library": library(pictures, settings), "node": None}
-                    cells["command line"] = segment(video, settings)
-                    if args.full or feature == "guided" or (hands == 2 and name == "720p"):
-                        rate = 10 if name == "4K" else 30
-                        cells["node"] = measure(pictures, rate, 1.5, **settings)["median ms"]
-                    for table, value in cells.items():
-                        tables[table].setdefault(feature, {})[column] = value
+    with tempfile.TemporaryDirectory() as scratch:
+        for (name, size), hands in itertools.product(SIZES.items(), (0, 2, 6)):
+            for (table, feature), ms in column(size, hands, Path(scratch, "clip.mp4")).items():
+                tables[table].setdefault(feature, {})[f"{name}, {hands}"] = ms
     for title, rows in tables.items():
         print(format_table(rows, title), "\n")
     start = time.perf_counter()

@@ -19,7 +19,8 @@ from std_msgs.msg import Header
 
 from skin_detection_ros.labelled.scores import format_table
 from skin_detection_ros.ros.environment import isolate, start_node, transport_settings
-from skin_detection_ros.ros.messages import image_message, seconds_of
+from skin_detection_ros.ros.inputs import DEPTH
+from skin_detection_ros.ros.messages import camera_message, image_message, seconds_of
 
 
 @contextmanager
@@ -38,8 +39,13 @@ def hand_node(**settings: object) -> Iterator[tuple[Node, subprocess.Popen]]:
         rclpy.shutdown()
 
 
-def measure(pictures: list[np.ndarray], rate: float, seconds: float, **settings: object) -> dict:
-    """The pictures are played to and fro. Counting starts once the status has been OK."""
+def measure(
+    pictures: list[np.ndarray], rate: float, seconds: float, ranged: tuple = (), **settings: object
+) -> dict:
+    """The pictures are played to and fro. Counting starts once the status has been OK.
+
+    `ranged` is a depth picture and a camera, to send with each.
+    """
     images = [image_message(picture, Header()) for picture in pictures]
     images += images[-2:0:-1]
     with hand_node(**settings) as (node, process):
@@ -56,10 +62,19 @@ def measure(pictures: list[np.ndarray], rate: float, seconds: float, **settings:
         )
         node.create_subscription(HandStatus, "hand/status", lambda s: states.append(s.state), 10)
         camera, sent, due = node.create_publisher(Image, "camera/image_raw", 2), [], time.time()
+        beside = []
+        if ranged:
+            depth = image_message(ranged[0], Header())
+            info = camera_message(ranged[1], ranged[0].shape, Header())
+            for topic, message in ((DEPTH, depth), ("camera/camera_info", info)):
+                beside.append((node.create_publisher(type(message), topic, 2), message))
         started, settled = time.time(), None
         while settled is None or time.time() < settled + seconds:
             image = images[len(sent) % len(images)]
             image.header.stamp = node.get_clock().now().to_msg()
+            for publisher, message in beside:
+                message.header = image.header
+                publisher.publish(message)
             camera.publish(image)
             sent.append(seconds_of(image.header))
             if settled is None and (HandStatus.OK in states or len(ages) > 10):
