@@ -1,7 +1,7 @@
 """Every feature through the library, the command line and the node, by size and number of hands.
 
 Figures are the mean ms a frame on the simulated bench; for the node, the median from stamp to
-callback. The command line's includes decoding and writing. It takes about ten minutes.
+callback. The command line's includes decoding and writing. It takes about 12 minutes.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from skin_detection_ros.sources.bench import BROWN, LIGHT, Actor, Bench, Pose
 
 SIZES = {"320x240": (320, 240), "720p": (1280, 720), "4K": (3840, 2160)}
 FRAMES = 20
+RATIO = "segment / parts alone"
 GLOVE = Path(__file__).resolve().parents[1] / "test/stored/blue_glove_v1.npz"
 FEATURES = {
     **{method: {"method": method} for method in METHODS},
@@ -71,9 +72,9 @@ def segment(video: Path, settings: dict) -> float:
     return 1000 * (times[-1] - times[1]) / (len(times) - 2)
 
 
-def parts_alone(video: Path) -> float:
+def parts_alone(video: Path, settings: dict) -> float:
     """Decoding, the pipeline, and writing a mask and a picture."""
-    capture, pipeline, times = cv2.VideoCapture(str(video)), HandPipeline(), []
+    capture, pipeline, times = cv2.VideoCapture(str(video)), HandPipeline(Settings(**settings)), []
     with tempfile.TemporaryDirectory() as out:
         while (read := capture.read())[0]:
             cv2.imwrite(f"{out}/{len(times)}.png", pipeline.process(read[1], len(times) / 30).mask)
@@ -90,10 +91,11 @@ def column(size: tuple[int, int], hands: int, video: Path) -> dict[tuple[str, st
         writer.write(bgr)
     writer.release()
     rate = 10 if size[0] > 1920 else 30
-    times = {("command line", "guided's parts alone"): parts_alone(video)}
+    times = {}
     for feature, settings in FEATURES.items():
         times["library", feature] = library(pictures, settings)
         times["command line", feature] = segment(video, settings)
+        times[RATIO, feature] = times["command line", feature] / parts_alone(video, settings)
         times["node", feature] = measure(pictures, rate, 1.5, **settings)["median ms"]
     times["library", "metres, with depth"] = library(pictures, {}, *ranged)  # no video has depth
     times["node", "metres, with depth"] = measure(pictures, rate, 1.5, ranged)["median ms"]
@@ -104,7 +106,7 @@ def column(size: tuple[int, int], hands: int, video: Path) -> dict[tuple[str, st
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     HandPipeline().warm_up()
-    tables: dict[str, dict] = {"library": {}, "command line": {}, "node": {}}
+    tables: dict[str, dict] = {"library": {}, "command line": {}, RATIO: {}, "node": {}}
     with tempfile.TemporaryDirectory() as scratch:
         for (name, size), hands in itertools.product(SIZES.items(), (0, 2, 6)):
             for (table, feature), ms in column(size, hands, Path(scratch, "clip.mp4")).items():

@@ -27,7 +27,7 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
     for hand in result.hands:
         color, inside = STATE_COLORS[hand.state], canvas[hand.roi.window]
         tint = np.column_stack([0.55 * np.eye(3), 0.45 * np.array(color)])
-        inside[:] = cv2.copyTo(cv2.transform(inside, tint), hand.mask, inside.copy())
+        cv2.copyTo(cv2.transform(inside, tint), hand.mask, inside)
         cv2.rectangle(canvas, hand.roi, color, stroke)
         if hand.landmarks is not None:
             bones = [hand.landmarks[chain].astype(np.int32) for chain in skeleton.FINGERS]

@@ -25,15 +25,16 @@ def _shrink(bgr: np.ndarray, height: int, width: int) -> np.ndarray:
     small = np.empty((height, width, 3), np.uint8)
     ys = ((np.arange(3 * height) + 0.5) * bgr.shape[0] / (3 * height)).astype(np.uint64)
     xs = ((np.arange(3 * width) + 0.5) * bgr.shape[1] / (3 * width)).astype(np.uint64)
+    starts, sums = np.uint64(3) * xs, np.empty(3 * bgr.shape[1], np.uint16)
     for y in range(height):
-        rows = bgr[ys[3 * y]], bgr[ys[3 * y + 1]], bgr[ys[3 * y + 2]]
-        for x in range(width):
-            left, middle, right = xs[3 * x], xs[3 * x + 1], xs[3 * x + 2]
-            for c in range(3):
-                total = rows[0][left, c] + rows[0][middle, c] + rows[0][right, c]
-                total += rows[1][left, c] + rows[1][middle, c] + rows[1][right, c]
-                total += rows[2][left, c] + rows[2][middle, c] + rows[2][right, c]
-                small[y, x, c] = (total + 4) * 7282 >> 16  # a ninth
+        a, b, c = bgr[ys[3 * y]].ravel(), bgr[ys[3 * y + 1]].ravel(), bgr[ys[3 * y + 2]].ravel()
+        for i in range(len(sums)):
+            sums[i] = np.uint16(a[i]) + b[i] + c[i]
+        for channel in range(3):
+            own = sums[channel:]
+            for x in range(width):
+                total = own[starts[3 * x]] + own[starts[3 * x + 1]] + own[starts[3 * x + 2]]
+                small[y, x, channel] = (np.int64(total) + 4) * 7282 >> 16  # a ninth
     return small
 
 
