@@ -13,6 +13,8 @@ STATE_COLORS = {
     HandState.PREDICTED: (255, 0, 255),
     HandState.COLOR_ONLY: (255, 200, 0),
 }
+_TINTS = {state: np.c_[0.55 * np.eye(3), np.multiply(0.45, c)] for state, c in STATE_COLORS.items()}
+_LABELLED = 0.01  # of the picture
 _WHITE, _RED = (255, 255, 255), (40, 40, 255)
 
 
@@ -26,8 +28,9 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
         cv2.polylines(canvas, polygons, True, color, 2 * stroke)
     for hand in result.hands:
         color, inside = STATE_COLORS[hand.state], canvas[hand.roi.window]
-        tint = np.column_stack([0.55 * np.eye(3), 0.45 * np.array(color)])
-        cv2.copyTo(cv2.transform(inside, tint), hand.mask, inside)
+        cv2.copyTo(cv2.transform(inside, _TINTS[hand.state]), hand.mask, inside)
+        if hand.state == HandState.COLOR_ONLY and inside.size < _LABELLED * canvas.size:
+            continue  # dozens of labelled specks would hide the picture
         cv2.rectangle(canvas, hand.roi, color, stroke)
         if hand.landmarks is not None:
             bones = [hand.landmarks[chain].astype(np.int32) for chain in skeleton.FINGERS]

@@ -86,9 +86,6 @@ class Hand:
 
     def as_dict(self) -> dict[str, Any]:
         """For JSON."""
-        arrays = {
-            name: getattr(self, name) for name in ("landmarks", "position", "extent", "velocity")
-        }
         return {
             "id": self.id,
             "state": self.state.name.lower(),
@@ -98,12 +95,19 @@ class Hand:
             "gesture": self.gesture,
             "gesture_confidence": round(self.gesture_confidence, 3),
             "range_source": self.range_source.name.lower(),
-            **{name: None if a is None else a.round(3).tolist() for name, a in arrays.items()},
+            "landmarks": _listed(self.landmarks),
+            "position": _listed(self.position),
+            "extent": _listed(self.extent),
+            "velocity": _listed(self.velocity),
         }
 
     def __eq__(self, other: object) -> bool:
         same = isinstance(other, Hand) and np.array_equal(self.mask, other.mask)
         return same and self.as_dict() == other.as_dict()  # type: ignore[attr-defined]
+
+
+def _listed(array: np.ndarray | None) -> list | None:
+    return None if array is None else array.round(3).tolist()
 
 
 @dataclass(frozen=True)
