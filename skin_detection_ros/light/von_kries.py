@@ -26,6 +26,7 @@ def whitening(light: np.ndarray) -> np.ndarray:
 
 def apply_linear(bgr: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """A matrix on linear BGR, applied to an sRGB picture."""
+    # Each of an output's three terms carries a third of the offset to 0, and of the rounding.
     terms = np.clip(matrix.T[:, None, :] * TO_LINEAR[:, None], -2.6, 2.6) + 8 / 3
     steps = np.rint((terms * _WHITE + 1 / 6) * 2**_FRACTION).astype(np.int64)
     return _apply(bgr, (steps << _FIELD * np.arange(3)).sum(axis=2), _TO_SRGB)
