@@ -133,13 +133,15 @@ class Settings:
 SPECS = {spec.name: spec for spec in fields(Settings)}
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
-    return difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+def no_such(kind: str, name: str, known: Iterable[str]) -> str:
+    """The complaint about an unknown name, with the nearest known one."""
+    nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+    return f"There is no {kind} {name!r}. The nearest is {nearest!r}."
 
 
 def check_name(name: str) -> None:
     if name not in SPECS:
-        raise InputError(f"There is no setting {name!r}. The nearest is {nearest(name, SPECS)!r}.")
+        raise InputError(no_such("setting", name, SPECS))
 
 
 def allowed_values(name: str) -> str:

@@ -29,10 +29,8 @@ def bins_of(bgr: np.ndarray) -> np.ndarray:
 @inline
 def bin_at(row: np.ndarray, x: int) -> np.uint32:
     """The bin of a pixel in a flattened row."""
-    at, one = (
-        np.uint64(3) * np.uint64(x),
-        np.uint64(1),
-    )  # Numba tests every signed index for wrap-around
+    # Numba tests every signed index for wrap-around.
+    at, one = np.uint64(3) * np.uint64(x), np.uint64(1)
     blue, green, red = row[at], row[at + one], row[at + one + one]
     return np.uint32((blue & 252) << 10 | (green & 252) << 4 | red >> 2)
 

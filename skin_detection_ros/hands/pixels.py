@@ -79,11 +79,8 @@ def _classify(
         find_cells(to_cells, row, indices[:count])
         for x in range(count):
             learnt[x] = log_ratios[indices[x]]
-        prior, is_pending, is_confirmed = (
-            whole_row[start:],
-            pending[y, start:],
-            confirmed[y, start:],
-        )
+        prior = whole_row[start:]
+        is_pending, is_confirmed = pending[y, start:], confirmed[y, start:]
         for x in range(count):
             score = prior[x] + (online * learnt[x] + offline * min(max(mixture[x], least), most))
             is_pending[x], is_confirmed[x] = score >= low, (score >= high) & (prior[x] > 0)

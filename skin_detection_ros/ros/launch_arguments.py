@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..errors import InputError
-from ..settings import SPECS, nearest
+from ..settings import SPECS, no_such
 
 
 def refuse_unknown_arguments(launch_file: str, known: Collection[str]) -> None:
@@ -16,6 +16,4 @@ def refuse_unknown_arguments(launch_file: str, known: Collection[str]) -> None:
         if name in SPECS:
             raise InputError(f"{name} is a parameter. Give it in params_file, or `ros2 param set`.")
         if name not in known and not name.startswith("launch-prefix"):
-            raise InputError(
-                f"There is no argument {name!r}. The nearest is {nearest(name, known)!r}."
-            )
+            raise InputError(no_such("argument", name, known))

@@ -11,7 +11,7 @@ import yaml
 from rclpy.node import Node
 
 from ..errors import InputError
-from ..settings import nearest
+from ..settings import no_such
 
 
 def refuse_strays(node: Node) -> None:
@@ -22,7 +22,7 @@ def refuse_strays(node: Node) -> None:
         return bool(difflib.get_close_matches(name, known, cutoff=0.75))
 
     for name in sorted(given - known):
-        complaint = f"There is no parameter {name!r}. The nearest is {nearest(name, known)!r}."
+        complaint = no_such("parameter", name, known)
         if is_ours(name):
             raise InputError(complaint)
         node.get_logger().warning(complaint)  # it may be another node's, under /**
