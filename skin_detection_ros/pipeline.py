@@ -73,7 +73,7 @@ class HandPipeline:
         self._ranging.locate(found.hands, depth, camera, moment.now)
         hands = [hand for hand in found.hands if parts.zones.keeps(hand, shape)]
         mask = whole_mask(hands, settings.mask_margin, shape)
-        unexplained = parts.zones.watched(small.shape[:2]) & ~found.explained
+        unexplained = parts.zones.watched_for_motion(small.shape[:2]) & ~found.explained
         is_moving = self._motion.is_in(scene, unexplained, moment.now)
         scene.learn(found.occupied, moment.interval)
         return Result(mask, hands, sight, unexplained_motion=is_moving)

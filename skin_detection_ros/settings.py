@@ -75,7 +75,9 @@ class Settings:
     workspace: str = setting(
         "", f"Hands wholly outside are dropped. Empty for the whole picture. Corners {_POLYGONS}"
     )
-    exclusions: str = setting("", f"Hands wholly inside are dropped. Corners {_POLYGONS}")
+    exclusions: str = setting(
+        "", f"Motion inside is not flagged. Hands there are still reported. Corners {_POLYGONS}"
+    )
     min_depth: float = setting(
         0.0, "Metres. Hands measured to be wholly nearer are dropped.", range=(0.0, 100.0)
     )

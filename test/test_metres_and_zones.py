@@ -90,8 +90,8 @@ def test_position_on_real_depth(pipeline, data, name):
     [
         ({"workspace": "0,0 0.3,0 0.3,1 0,1"}, True, False),
         ({"workspace": "0,0 0.45,0 0.45,1 0,1"}, True, True),
-        ({"exclusions": "0,0 0.1,0 0,0.1; 0.2,0 0.8,0 0.8,1 0.2,1"}, True, False),
-        ({"exclusions": "0.45,0 1,0 1,1 0.45,1"}, True, True),
+        ({"exclusions": "0,0 0.1,0 0,0.1; 0.2,0 0.8,0 0.8,1 0.2,1"}, True, True),
+        ({"exclusions": "0,0 1,0 1,1 0,1", "workspace": "0,0 0.45,0 0.45,1 0,1"}, True, True),
         ({"max_depth": 0.5}, True, False),
         ({"max_depth": 0.69}, True, True),
         ({"max_depth": 0.5}, False, True),
@@ -110,10 +110,19 @@ def test_zones_drop_only_a_hand_that_is_wholly_and_surely_outside(
     assert result.mask.mean() == pytest.approx(whole.mean() * is_kept, rel=0.05)
 
 
-def test_motion_outside_the_workspace_is_not_flagged(pipeline):
+@pytest.mark.parametrize(
+    ("zone", "is_flagged"),
+    [
+        ({"workspace": "0,0 0.5,0 0.5,1 0,1"}, False),
+        ({"exclusions": "0.5,0 1,0 1,1 0.5,1"}, False),
+        ({"exclusions": "0,0 0.5,0 0.5,1 0,1"}, True),
+    ],
+)
+def test_motion_is_flagged_in_the_workspace_less_the_exclusions(pipeline, zone, is_flagged):
     box = Actor(lambda t: Pose(0.3, 0.3 * t - 0.1), (200, 60, 30), is_box=True)
-    pipeline.configure(Settings(workspace="0,0 0.5,0 0.5,1 0,1"))
-    assert not any(result.unexplained_motion for _, result in play(pipeline, Bench([box]), 0.5))
+    pipeline.configure(Settings(**zone))
+    results = [result for _, result in play(pipeline, Bench([box]), 0.5)]
+    assert any(result.unexplained_motion for result in results) == is_flagged
 
 
 def test_mask_margin_pads_the_mask_and_the_roi(pipeline):

@@ -1,5 +1,7 @@
 """The workspace, the exclusions and the depth range. In doubt, a hand is kept."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -11,31 +13,25 @@ class Zones:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._workspace, self._exclusions = map(settings.polygons, ("workspace", "exclusions"))
-        self._watched: dict[tuple[int, ...], np.ndarray] = {}
-
-    def watched(self, shape: tuple[int, ...]) -> np.ndarray:
-        """The mask of the workspace less the exclusions."""
-        if shape not in self._watched:
-            mask = np.full(shape, 0 if self._workspace else 255, np.uint8)
-            for polygons, value in ((self._workspace, 255), (self._exclusions, 0)):
-                for polygon in polygons:
-                    cv2.fillPoly(
-                        mask,
-                        [np.rint(np.multiply(polygon, shape[::-1]) - 0.5).astype(np.int32)],
-                        value,
-                    )
-            self._watched = {**dict(list(self._watched.items())[-1:]), shape: mask}
-        return self._watched[shape]
+        self._inside = lru_cache(2)(self._draw_workspace)
+        self.watched_for_motion = lru_cache(1)(self._draw_less_exclusions)
 
     def keeps(self, hand: Hand, shape: tuple[int, ...]) -> bool:
-        return self._in_depth_range(hand) and self._in_polygons(hand, shape)
+        """Exclusions drop no hand: they are drawn round the robot, where hands matter most."""
+        return self._in_depth_range(hand) and self._in_workspace(hand, shape)
 
-    def _in_polygons(self, hand: Hand, shape: tuple[int, ...]) -> bool:
-        if not (self._workspace or self._exclusions):
+    def _draw_workspace(self, shape: tuple[int, ...]) -> np.ndarray:
+        return _fill(np.full(shape, 0 if self._workspace else 255, np.uint8), self._workspace, 255)
+
+    def _draw_less_exclusions(self, shape: tuple[int, ...]) -> np.ndarray:
+        return _fill(self._draw_workspace(shape), self._exclusions, 0)
+
+    def _in_workspace(self, hand: Hand, shape: tuple[int, ...]) -> bool:
+        if not self._workspace:
             return True
-        watched = self.watched(shape)[hand.roi.window]
-        is_sure = hand.state != HandState.PREDICTED and hand.mask.any()
-        return bool((watched & hand.mask if is_sure else watched).any())
+        inside = self._inside(shape)[hand.roi.window]
+        is_seen = hand.state != HandState.PREDICTED and hand.mask.any()
+        return bool((inside & hand.mask if is_seen else inside).any())
 
     def _in_depth_range(self, hand: Hand) -> bool:
         near, far = self._settings.min_depth, self._settings.max_depth
@@ -44,3 +40,10 @@ class Zones:
         assert hand.position is not None and hand.extent is not None
         depth, reach = hand.position[2], hand.extent[2] / 2
         return bool(depth + reach >= near and depth - reach <= far)
+
+
+def _fill(mask: np.ndarray, polygons: list[list[tuple[float, float]]], value: int) -> np.ndarray:
+    for polygon in polygons:
+        corners = np.rint(np.multiply(polygon, mask.shape[::-1]) - 0.5).astype(np.int32)
+        cv2.fillPoly(mask, [corners], value)
+    return mask
