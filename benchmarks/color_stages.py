@@ -7,18 +7,18 @@ import numpy as np
 from footage import CLIPS, data_parser, frames, timed
 from peers import RULES, ycrcb_rule
 
+from skin_detection_ros.color.baselines.shapes import ELLIPSE
 from skin_detection_ros.color.catalog import Catalog
 from skin_detection_ros.color.mixture import jones_rehg
 from skin_detection_ros.color.model import ColorModel
 from skin_detection_ros.color.reduction import SQUARE
 from skin_detection_ros.color.refinement import refine
 from skin_detection_ros.color.segmenter import RefiningSegmenter
-from skin_detection_ros.color.shapes import ELLIPSE
 from skin_detection_ros.color.table import look_up, tabulate
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.labelled.evaluation import Masker, evaluate, still_masker, summarize
-from skin_detection_ros.labelled.scores import format_table, score_picture
-from skin_detection_ros.pictures import HAND
+from skin_detection_ros.io.pictures import HAND
+from skin_detection_ros.offline.datasets import find_sets
+from skin_detection_ros.offline.evaluation import Masker, evaluate, still_masker, summarize
+from skin_detection_ros.offline.scores import format_table, score_picture
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.settings import Settings
 

@@ -20,10 +20,10 @@ from footage import timed
 from node import measure
 
 from skin_detection_ros.cli.main import main as command_line
-from skin_detection_ros.labelled.scores import format_table
+from skin_detection_ros.offline.scores import format_table
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.settings import METHODS, Settings
-from skin_detection_ros.sources.bench import BROWN, LIGHT, Actor, Bench, Pose
+from skin_detection_ros.simulation.bench import BROWN, LIGHT, Actor, Bench, Pose
 
 SIZES = {"320x240": (320, 240), "720p": (1280, 720), "4K": (3840, 2160)}
 FRAMES = 20

@@ -6,10 +6,10 @@ from footage import data_parser
 from sklearn.model_selection import GroupKFold
 
 from skin_detection_ros.gesture.edges import find_edges, fuse
-from skin_detection_ros.gesture.fit_edges import fit_edges
 from skin_detection_ros.gesture.network import logits, shrink
-from skin_detection_ros.labelled.gesture_examples import find_examples
-from skin_detection_ros.pictures import read_picture
+from skin_detection_ros.io.pictures import read_picture
+from skin_detection_ros.offline.fit_edges import fit_edges
+from skin_detection_ros.offline.gesture_examples import find_examples
 
 
 def main() -> None:

@@ -9,9 +9,9 @@ import numpy as np
 from footage import CLIPS, data_parser, frames, timed
 
 from skin_detection_ros.cli.main import main as command_line
-from skin_detection_ros.labelled.gesture_examples import find_examples
-from skin_detection_ros.labelled.gesture_training import NOT_FOUND, format_confusion
-from skin_detection_ros.pictures import read_picture
+from skin_detection_ros.io.pictures import read_picture
+from skin_detection_ros.offline.gesture_examples import find_examples
+from skin_detection_ros.offline.gesture_training import NOT_FOUND, format_confusion
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.settings import Settings
 

@@ -11,16 +11,16 @@ from footage import MARKED_CLIPS, data_parser, frames, missed
 from skin_detection_ros.color.table import BINS
 from skin_detection_ros.detection import attention
 from skin_detection_ros.detection.detector import Detector, rough_outline
-from skin_detection_ros.hands.memory import Memory
-from skin_detection_ros.hands.track import Track
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.labelled.evaluation import Scores, Sets, evaluate, summarize
-from skin_detection_ros.labelled.scores import LEAST_SHARE, format_table
-from skin_detection_ros.listing import pictures_in
+from skin_detection_ros.io.listing import pictures_in
+from skin_detection_ros.io.pictures import HAND, read_picture, write_picture
 from skin_detection_ros.methods import schedule
-from skin_detection_ros.overlay import draw_overlay
-from skin_detection_ros.pictures import HAND, read_picture, write_picture
+from skin_detection_ros.offline.datasets import find_sets
+from skin_detection_ros.offline.evaluation import Scores, Sets, evaluate, summarize
+from skin_detection_ros.offline.scores import LEAST_SHARE, format_table
+from skin_detection_ros.output.overlay import draw_overlay
 from skin_detection_ros.pipeline import HandPipeline
+from skin_detection_ros.tracking.memory import Memory
+from skin_detection_ros.tracking.track import Track
 
 
 def switches(pipeline: HandPipeline) -> dict[str, list]:

@@ -7,14 +7,14 @@ import numpy as np
 from footage import data_parser, frames, timed
 from sklearn.model_selection import KFold
 
-from skin_detection_ros.hands.scene import thumbnail
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.labelled.evaluation import evaluate, still_masker, summarize
-from skin_detection_ros.labelled.scores import format_table
-from skin_detection_ros.light.correction import Correction, shipped_regressor
-from skin_detection_ros.light.svr import chromaticities, fit_regressor
-from skin_detection_ros.light.von_kries import apply_linear
-from skin_detection_ros.one_core import one_core
+from skin_detection_ros.offline.datasets import find_sets
+from skin_detection_ros.offline.evaluation import evaluate, still_masker, summarize
+from skin_detection_ros.offline.scores import format_table
+from skin_detection_ros.runtime.one_core import one_core
+from skin_detection_ros.scene.change import thumbnail
+from skin_detection_ros.scene.light.correction import Correction, shipped_regressor
+from skin_detection_ros.scene.light.svr import chromaticities, fit_regressor
+from skin_detection_ros.scene.light.von_kries import apply_linear
 from skin_detection_ros.settings import Settings
 
 CORRECTIONS = ("none", "svr", "wavelet", "both")

@@ -17,7 +17,7 @@ from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandArray, HandStatus
 from std_msgs.msg import Header
 
-from skin_detection_ros.labelled.scores import format_table
+from skin_detection_ros.offline.scores import format_table
 from skin_detection_ros.ros.environment import isolate, start_node, transport_settings
 from skin_detection_ros.ros.inputs import DEPTH
 from skin_detection_ros.ros.messages import camera_message, image_message, seconds_of

@@ -16,7 +16,7 @@ from skin_detection_ros.msg import HandStatus
 from std_msgs.msg import Header
 
 from skin_detection_ros.ros.messages import image_message, seconds_of
-from skin_detection_ros.sources.scenes import working_scene
+from skin_detection_ros.simulation.scenes import working_scene
 
 # Seconds from a fault's start until the status must not be OK: its timeout, and slack.
 BLINDING = {"stop": 0.45, "black": 0.2, "white": 0.2, "covered": 0.2, "short": 0.2, "frozen": 1.2}

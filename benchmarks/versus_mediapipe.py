@@ -7,9 +7,9 @@ import numpy as np
 from footage import CLIPS, Run, data_parser, frames, missed, timed
 from peers import RULES, drawn, mediapipe
 
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.labelled.evaluation import evaluate, still_masker, summarize
-from skin_detection_ros.labelled.scores import format_table
+from skin_detection_ros.offline.datasets import find_sets
+from skin_detection_ros.offline.evaluation import evaluate, still_masker, summarize
+from skin_detection_ros.offline.scores import format_table
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.settings import Settings
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from skin_detection_ros.overlay import caption, draw_overlay
+from skin_detection_ros.output.overlay import caption, draw_overlay
 from skin_detection_ros.pipeline import HandPipeline
-from skin_detection_ros.sources.scenes import open_simulated
+from skin_detection_ros.simulation.scenes import open_simulated
 
 pipeline, pictures = HandPipeline(), []
 for frame in itertools.islice(open_simulated((480, 360)).play(), 108):

@@ -10,7 +10,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
-from skin_detection_ros.listing import is_still
+from skin_detection_ros.io.listing import is_still
 from skin_detection_ros.ros.environment import PACKAGE, transport_settings
 from skin_detection_ros.ros.launch_arguments import refuse_unknown_arguments
 

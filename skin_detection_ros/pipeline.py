@@ -8,20 +8,20 @@ from collections.abc import Collection
 import numpy as np
 
 from .geometry.camera import Camera
-from .hands.margin import whole_mask
-from .hands.motion import Motion
-from .hands.ranging import Ranging, check_geometry
-from .hands.scene import Scene, thumbnail
-from .light.correction import Correction
+from .io.pictures import checked_picture
 from .methods.by_color import ByColor
 from .methods.guided import Guided
 from .methods.parts import Parts
-from .one_core import one_core
-from .pictures import checked_picture
+from .output.margin import whole_mask
+from .output.ranging import Ranging, check_geometry
 from .result import Result, Status
+from .runtime.one_core import one_core
+from .scene.change import Scene, thumbnail
+from .scene.light.correction import Correction
+from .scene.motion import Motion
+from .scene.quality import judge
+from .scene.timeline import Timeline
 from .settings import Settings
-from .watch.sight import judge
-from .watch.timeline import Timeline
 
 _COMPILING_SECONDS = 2.0
 
@@ -92,7 +92,7 @@ class HandPipeline:
                 self._rehearse(self.settings.changed(every_step))
 
     def _rehearse(self, settings: Settings) -> None:
-        from .sources.scenes import rehearsal
+        from .simulation.scenes import rehearsal
 
         trial, (first, *views) = copy.copy(self), rehearsal()
         trial.configure(settings)

@@ -5,10 +5,10 @@ import sys
 
 from scenes import BLUE, entering, play, still
 
-from skin_detection_ros.jit import numba
 from skin_detection_ros.pipeline import HandPipeline
+from skin_detection_ros.runtime.jit import numba
 from skin_detection_ros.settings import Settings
-from skin_detection_ros.sources.bench import LIGHT, Bench
+from skin_detection_ros.simulation.bench import LIGHT, Bench
 
 
 def compiled():

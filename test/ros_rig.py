@@ -22,7 +22,7 @@ from std_msgs.msg import Float64, Header
 
 from skin_detection_ros.ros.environment import isolate, start_node, transport_settings
 from skin_detection_ros.ros.messages import image_message
-from skin_detection_ros.sources.bench import Bench
+from skin_detection_ros.simulation.bench import Bench
 
 RELIABLE, BEST_EFFORT = (
     QoSProfile(depth=2, reliability=kind)

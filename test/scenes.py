@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from skin_detection_ros.pictures import write_picture
-from skin_detection_ros.sources.bench import LIGHT, Actor, Bench, Pose
+from skin_detection_ros.io.pictures import write_picture
+from skin_detection_ros.simulation.bench import LIGHT, Actor, Bench, Pose
 
 RATE = 30
 BLUE, WHITE, BLACK = (200, 120, 40), (235, 235, 235), (30, 30, 30)

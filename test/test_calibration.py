@@ -6,9 +6,9 @@ import pytest
 from scenes import BLACK, BLUE, WHITE, covered, one_hand, play
 
 from skin_detection_ros.cli.main import main
-from skin_detection_ros.pictures import write_picture
+from skin_detection_ros.io.pictures import write_picture
 from skin_detection_ros.settings import Settings
-from skin_detection_ros.sources.bench import DARK, LIGHT, MEDIUM, Actor, Bench, Pose
+from skin_detection_ros.simulation.bench import DARK, LIGHT, MEDIUM, Actor, Bench, Pose
 
 
 def working(color):

@@ -10,11 +10,11 @@ from rosbags.typesys import Stores, get_typestore
 from scenes import iou, one_hand, write_set
 
 from skin_detection_ros.cli.main import main
-from skin_detection_ros.labelled.scores import score_picture, summarize_sets
-from skin_detection_ros.pictures import read_mask, write_picture
-from skin_detection_ros.sources.bench import MEDIUM
-from skin_detection_ros.sources.opening import open_source
-from skin_detection_ros.sources.scenes import working_scene
+from skin_detection_ros.io.opening import open_source
+from skin_detection_ros.io.pictures import read_mask, write_picture
+from skin_detection_ros.offline.scores import score_picture, summarize_sets
+from skin_detection_ros.simulation.bench import MEDIUM
+from skin_detection_ros.simulation.scenes import working_scene
 
 
 def run(*words):

@@ -5,12 +5,12 @@ from scenes import iou, one_hand
 from skimage.feature import local_binary_pattern
 from sklearn.svm import SVC
 
-from skin_detection_ros.color import shapes, texture
-from skin_detection_ros.color.adaboost import UNFITTED, fit_adaboost
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.labelled.evaluation import evaluate, still_masker, summarize
+from skin_detection_ros.color.baselines import shapes, texture
+from skin_detection_ros.color.baselines.adaboost import UNFITTED, fit_adaboost
+from skin_detection_ros.offline.datasets import find_sets
+from skin_detection_ros.offline.evaluation import evaluate, still_masker, summarize
 from skin_detection_ros.settings import METHODS, Settings
-from skin_detection_ros.sources.bench import BROWN, DARK, LIGHT, MEDIUM
+from skin_detection_ros.simulation.bench import BROWN, DARK, LIGHT, MEDIUM
 
 
 def on_green(color):

@@ -9,16 +9,16 @@ from scenes import BLUE, covered, iou, one_hand, still
 
 from skin_detection_ros.detection.networks import Networks
 from skin_detection_ros.errors import InputError
-from skin_detection_ros.files import cache_folder
 from skin_detection_ros.geometry import skeleton
 from skin_detection_ros.geometry.crops import Crop
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.labelled.evaluation import evaluate, still_masker, summarize
-from skin_detection_ros.layers import convolve
+from skin_detection_ros.io.files import cache_folder
+from skin_detection_ros.offline.datasets import find_sets
+from skin_detection_ros.offline.evaluation import evaluate, still_masker, summarize
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.result import HandState
+from skin_detection_ros.runtime.layers import convolve
 from skin_detection_ros.settings import Settings
-from skin_detection_ros.sources.bench import BROWN, DARK, LIGHT, MEDIUM, Bench
+from skin_detection_ros.simulation.bench import BROWN, DARK, LIGHT, MEDIUM, Bench
 
 # The wrist and fingertips that MediaPipe Hands 0.10.21 (lite) gives for `one_hand(angle=0.5)`.
 MEDIAPIPE_LANDMARKS = [

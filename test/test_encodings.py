@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from skin_detection_ros.errors import InputError
-from skin_detection_ros.sources.encodings import (
+from skin_detection_ros.io.encodings import (
     ENCODINGS,
     decode_camera,
     decode_color,

@@ -10,10 +10,10 @@ from skin_detection_ros.cli.main import main
 from skin_detection_ros.gesture import edges
 from skin_detection_ros.gesture.hold import Hold, Reading
 from skin_detection_ros.gesture.pose import is_thumbs_up
-from skin_detection_ros.labelled.gesture_examples import find_examples
-from skin_detection_ros.pictures import read_picture, write_picture
+from skin_detection_ros.io.pictures import read_picture, write_picture
+from skin_detection_ros.offline.gesture_examples import find_examples
 from skin_detection_ros.settings import Settings
-from skin_detection_ros.sources.bench import LIGHT, Actor, Bench, Pose
+from skin_detection_ros.simulation.bench import LIGHT, Actor, Bench, Pose
 
 
 def gestures(pipeline, actor, seconds=1, **settings):

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from scenes import one_hand
 
-from skin_detection_ros.hands.scene import thumbnail
 from skin_detection_ros.result import Status, Verdict
+from skin_detection_ros.scene.change import thumbnail
+from skin_detection_ros.scene.health import Health
+from skin_detection_ros.scene.quality import judge
 from skin_detection_ros.settings import Settings
-from skin_detection_ros.watch.health import Health
-from skin_detection_ros.watch.sight import judge
 
 SCENE = one_hand().bgr
 NOISE = np.random.default_rng(0).normal(0, 3, SCENE.shape)

@@ -6,14 +6,17 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "skin_detection_ros"
-LAYERS = [  # those of docs/architecture.md; the other single files lie below them all
+LAYERS = [  # those of docs/architecture.md; `settings`, `result` and `errors` lie below them all
     {"ros"},
     {"cli"},
-    {"labelled"},
+    {"offline"},
     {"pipeline"},
     {"methods"},
-    {"detection", "gesture", "hands", "light", "overlay", "sources", "watch"},
-    {"color", "geometry"},
+    {"output"},
+    {"tracking"},
+    {"detection", "gesture", "scene"},
+    {"color"},
+    {"geometry", "io", "runtime", "simulation"},
 ]
 
 
@@ -28,10 +31,10 @@ def test_imports_point_down_and_only_the_nodes_import_ros():
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
                 other = depth(node.module.partition(".")[0])
-                assert other > depth(parts[0]) or other == len(LAYERS), (path, node.module)
+                assert other > depth(parts[0]) or other >= len(LAYERS) - 1, (path, node.module)
 
 
-@pytest.mark.parametrize("module", ["cli.main", "listing"], ids=["--help", "the launch file"])
+@pytest.mark.parametrize("module", ["cli.main", "io.listing"], ids=["--help", "the launch file"])
 def test_what_starts_first_imports_nothing_heavy(module):
     code = f"import sys, skin_detection_ros.{module}; print({{'cv2', 'numpy'}} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -2,10 +2,10 @@ import numpy as np
 from scenes import one_hand
 from sklearn.svm import SVR
 
-from skin_detection_ros.hands.scene import thumbnail
-from skin_detection_ros.light.correction import Correction
-from skin_detection_ros.light.svr import LightRegressor, chromaticities, fit_regressor
-from skin_detection_ros.light.von_kries import apply_linear, whitening
+from skin_detection_ros.scene.change import thumbnail
+from skin_detection_ros.scene.light.correction import Correction
+from skin_detection_ros.scene.light.svr import LightRegressor, chromaticities, fit_regressor
+from skin_detection_ros.scene.light.von_kries import apply_linear, whitening
 
 WARM = np.array([0.45, 1.0, 1.6])
 

@@ -7,10 +7,10 @@ from scenes import one_hand, play, still
 
 from skin_detection_ros.errors import InputError
 from skin_detection_ros.geometry.camera import Camera
-from skin_detection_ros.pictures import read_mask, read_picture
+from skin_detection_ros.io.pictures import read_mask, read_picture
 from skin_detection_ros.result import RangeSource
 from skin_detection_ros.settings import Settings
-from skin_detection_ros.sources.bench import LIGHT, Actor, Bench, Pose
+from skin_detection_ros.simulation.bench import LIGHT, Actor, Bench, Pose
 
 CAMERA = Bench().camera
 

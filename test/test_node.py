@@ -24,7 +24,7 @@ from visualization_msgs.msg import MarkerArray
 from skin_detection_ros.ros.environment import node_command
 from skin_detection_ros.ros.messages import byte_array, camera_message, image_message, seconds_of
 from skin_detection_ros.settings import METHODS, SPECS
-from skin_detection_ros.sources.bench import Bench
+from skin_detection_ros.simulation.bench import Bench
 
 
 def pixels(mask):

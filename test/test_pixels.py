@@ -4,16 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skin_detection_ros.color.cells import CELLS, SHAPE
+from skin_detection_ros.color.palette import LIMIT, Palette
 from skin_detection_ros.color.reduction import CONFIRMED, reduce, restore
 from skin_detection_ros.color.table import BINS, bins_of
 from skin_detection_ros.geometry.crops import Crop
 from skin_detection_ros.geometry.regions import Regions
 from skin_detection_ros.geometry.stretch import widened
-from skin_detection_ros.hands import pixels
-from skin_detection_ros.hands.margin import dilate
-from skin_detection_ros.hands.palette import LIMIT, Palette
-from skin_detection_ros.light.von_kries import TO_LINEAR, apply_linear, whitening
+from skin_detection_ros.output import masks as pixels
+from skin_detection_ros.output.margin import dilate
 from skin_detection_ros.result import Roi
+from skin_detection_ros.scene.light.von_kries import TO_LINEAR, apply_linear, whitening
 
 SEEDS, SIDES = st.integers(0, 10**6), st.integers(8, 60)
 TABLES = np.random.default_rng(0)

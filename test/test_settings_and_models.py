@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scenes import one_hand
 
-from skin_detection_ros.archive import write_archive
 from skin_detection_ros.color.catalog import Catalog
 from skin_detection_ros.color.table import look_up
 from skin_detection_ros.errors import InputError
+from skin_detection_ros.io.archive import write_archive
 from skin_detection_ros.settings import Settings, parse_assignment, reference_table
 
 ROOT = Path(__file__).parents[1]

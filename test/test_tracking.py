@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scenes import BLUE, RATE, covered, entering, iou, play, still
 
+from skin_detection_ros.io.opening import open_source
 from skin_detection_ros.result import HandState, Status
 from skin_detection_ros.settings import Settings
-from skin_detection_ros.sources.bench import CARDBOARD, DARK, LIGHT, MEDIUM, Actor, Bench, Pose
-from skin_detection_ros.sources.opening import open_source
-from skin_detection_ros.sources.scenes import working_scene
+from skin_detection_ros.simulation.bench import CARDBOARD, DARK, LIGHT, MEDIUM, Actor, Bench, Pose
+from skin_detection_ros.simulation.scenes import working_scene
 
 
 def frames_late(pipeline, bench):

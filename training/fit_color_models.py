@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from skin_detection_ros.archive import SHIPPED, named, write_archive
 from skin_detection_ros.cli.train import DEFAULT_COST, DEFAULT_ROUNDS
-from skin_detection_ros.color import training
-from skin_detection_ros.color.fitting import ColorCounts
-from skin_detection_ros.color.shapes import BOX
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.pictures import HAND, UNSCORED
+from skin_detection_ros.color.baselines.shapes import BOX
+from skin_detection_ros.io.archive import SHIPPED, named, write_archive
+from skin_detection_ros.io.pictures import HAND, UNSCORED
+from skin_detection_ros.offline import color_training as training
+from skin_detection_ros.offline.color_counts import ColorCounts
+from skin_detection_ros.offline.datasets import find_sets
 
 PIXELS_A_PICTURE = 1500
 EXPOSURES_A_PICTURE = 4

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from skin_detection_ros.archive import SHIPPED, write_archive
 from skin_detection_ros.gesture.model import GestureModel
 from skin_detection_ros.gesture.pose import is_thumbs_up
-from skin_detection_ros.labelled.gesture_examples import Example, find_examples
-from skin_detection_ros.labelled.gesture_training import (
+from skin_detection_ros.io.archive import SHIPPED, write_archive
+from skin_detection_ros.offline.gesture_examples import Example, find_examples
+from skin_detection_ros.offline.gesture_training import (
     NOT_FOUND,
     Described,
     describe_examples,

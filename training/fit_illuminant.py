@@ -6,11 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from skin_detection_ros.archive import SHIPPED, named, write_archive
-from skin_detection_ros.hands.scene import thumbnail
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.light.svr import chromaticities, fit_regressor
-from skin_detection_ros.light.von_kries import TO_LINEAR, apply_linear, whitening
+from skin_detection_ros.io.archive import SHIPPED, named, write_archive
+from skin_detection_ros.offline.datasets import find_sets
+from skin_detection_ros.scene.change import thumbnail
+from skin_detection_ros.scene.light.svr import chromaticities, fit_regressor
+from skin_detection_ros.scene.light.von_kries import TO_LINEAR, apply_linear, whitening
 
 # Whole scenes, taken to be under white light as they are. Swatches and hands on white are not.
 PICTURES = {"rooms": 300, "clothing": 300, "robot_tables": 48, "tabletop": 150, "counting": 200}

@@ -11,7 +11,7 @@ from outline_examples import collect, example
 from torch.nn import functional
 
 from skin_detection_ros.detection.outline import WEIGHTS, forward
-from skin_detection_ros.fit_network import Trainable
+from skin_detection_ros.offline.fit_network import Trainable
 
 BATCH = 32
 

@@ -12,8 +12,8 @@ from skin_detection_ros.detection.outline import features
 from skin_detection_ros.geometry import skeleton
 from skin_detection_ros.geometry.crops import Crop
 from skin_detection_ros.geometry.detection import SIDE
-from skin_detection_ros.labelled.datasets import find_sets
-from skin_detection_ros.pictures import HAND, UNSCORED
+from skin_detection_ros.io.pictures import HAND, UNSCORED
+from skin_detection_ros.offline.datasets import find_sets
 
 # How often each set is drawn. The last two are on white and their masks include the forearm.
 SHARES = {

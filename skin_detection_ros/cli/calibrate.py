@@ -25,14 +25,14 @@ def run(args: argparse.Namespace) -> None:
     import numpy as np
     from tqdm import tqdm
 
-    from ..archive import write_archive
-    from ..labelled import labellers
-    from ..labelled.calibration import calibrate, compare
-    from ..labelled.evaluation import marked, still_masker
-    from ..labelled.scores import format_table
-    from ..overlay import caption
-    from ..pictures import HAND, write_picture
-    from ..sources.opening import open_source
+    from ..io.archive import write_archive
+    from ..io.opening import open_source
+    from ..io.pictures import HAND, write_picture
+    from ..offline import labellers
+    from ..offline.calibration import calibrate, compare
+    from ..offline.evaluation import marked, still_masker
+    from ..offline.scores import format_table
+    from ..output.overlay import caption
 
     settings = settings_of(args)
     check_output(args.output)

@@ -21,11 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..files import write_atomically
-    from ..labelled.datasets import find_sets
-    from ..labelled.evaluation import draw_worst, evaluate, still_masker, summarize
-    from ..labelled.scores import format_table
-    from ..pictures import write_picture
+    from ..io.files import write_atomically
+    from ..io.pictures import write_picture
+    from ..offline.datasets import find_sets
+    from ..offline.evaluation import draw_worst, evaluate, still_masker, summarize
+    from ..offline.scores import format_table
 
     settings = settings_of(args)
     sets = find_sets(args.folders)

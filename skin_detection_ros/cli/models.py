@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..detection.weights import download_weights, weights_folder
-    from ..files import cache_folder
+    from ..io.files import cache_folder
 
     folder = Path(args.output or settings_of(args).model_dir or cache_folder()).expanduser()
     try:

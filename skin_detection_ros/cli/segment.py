@@ -26,11 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from ..overlay import draw_overlay
-    from ..pictures import write_picture
+    from ..io.opening import open_source
+    from ..io.pictures import write_picture
+    from ..output.overlay import draw_overlay
     from ..pipeline import HandPipeline
     from ..result import Status, Verdict
-    from ..sources.opening import open_source
 
     settings = settings_of(args)
     if args.frames is not None and args.frames < 1:

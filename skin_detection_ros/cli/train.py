@@ -34,10 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from ..archive import write_archive
-    from ..color import training
     from ..color.catalog import Catalog
-    from ..labelled.datasets import find_sets
+    from ..io.archive import write_archive
+    from ..offline import color_training as training
+    from ..offline.datasets import find_sets
 
     settings = settings_of(args)
     method = args.method or settings.method
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     elif method not in ("guided", "color"):
         write_archive(args.output, training.train_shape(method, training.count_colors(pictures)))
     else:
-        from ..color.plots import plot_fit
+        from ..offline.plots import plot_fit
 
         counts = training.count_colors(pictures)
         model, histories = counts.fit()

@@ -26,10 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import importlib
 
-    from ..archive import write_archive
     from ..errors import InputError
-    from ..labelled import gesture_training as training
-    from ..labelled.gesture_examples import find_examples
+    from ..io.archive import write_archive
+    from ..offline import gesture_training as training
+    from ..offline.gesture_examples import find_examples
 
     check_output(args.output)
     examples = find_examples(args.folder)

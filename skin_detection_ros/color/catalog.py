@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..archive import SHIPPED, Arrays, checked, reading
-from .adaboost import AdaBoost
+from ..io.archive import SHIPPED, Arrays, checked, reading
+from .baselines.adaboost import AdaBoost
+from .baselines.shapes import Shape
+from .baselines.texture import TextureSvm
 from .mixture import Mixture
 from .model import ColorModel
-from .shapes import Shape
-from .texture import TextureSvm
 
 _READERS: dict[str, Any] = {
     **dict.fromkeys(("skin", "nonskin", "glove"), Mixture),

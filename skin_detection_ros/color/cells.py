@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..jit import inline, kernel
+from ..runtime.jit import inline, kernel
 
 SHAPE = (55, 25, 25)
 CELLS = 55 * 25 * 25

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..archive import SHIPPED, Arrays, checked
+from ..io.archive import SHIPPED, Arrays, checked
 
 MAX_COMPONENTS = 256
 JONES_REHG = SHIPPED / "jones_rehg_gmm.csv"

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..archive import Arrays, named
+from ..io.archive import Arrays, named
 from .mixture import Mixture
 from .table import tabulate
 

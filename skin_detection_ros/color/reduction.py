@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from ..jit import kernel
 from ..result import Roi
+from ..runtime.jit import kernel
 from .table import bin_at
 
 PENDING, CONFIRMED = 1, 2  # a color's class; the rest are 0

@@ -9,7 +9,7 @@ each channel. Rounds go on until one confirms nothing.
 import cv2
 import numpy as np
 
-from ..jit import inline, kernel
+from ..runtime.jit import inline, kernel
 from .cells import CELLS, cell_of
 
 VARIANCE_FLOOR = (20.0, 4.5, 4.5)  # the paper's starting variances

@@ -5,9 +5,9 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from .baselines.shapes import ELLIPSE, at_reference_luma
 from .reduction import CONFIRMED, PENDING, SQUARE
 from .refinement import refine
-from .shapes import ELLIPSE, at_reference_luma
 from .table import bin_centers, look_up
 
 

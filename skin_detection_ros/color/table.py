@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..jit import inline, kernel
+from ..runtime.jit import inline, kernel
 
 BINS = 64**3
 

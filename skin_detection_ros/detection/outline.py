@@ -13,7 +13,7 @@ import numpy as np
 
 from ..geometry import skeleton
 from ..geometry.detection import SIDE
-from ..layers import convolve, relu
+from ..runtime.layers import convolve, relu
 
 WEIGHTS = Path(__file__).parents[1] / "models" / "outline.npz"
 

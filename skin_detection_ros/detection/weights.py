@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import cache_folder, home_cache, write_atomically
+from ..io.files import cache_folder, home_cache, write_atomically
 
 WHEEL = "mediapipe==0.10.21"
 SHA256 = {

@@ -1,12 +1,14 @@
 """A turned square of the picture, and the mapping between it and the picture."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ..jit import kernel
+from ..runtime.jit import kernel
+
+OUTSIDE = (128, 128, 128)  # what the follower and the verifier are shown beyond the picture's edge
 
 
 class Crop(NamedTuple):
@@ -24,9 +26,11 @@ class Crop(NamedTuple):
             [[cos, -sin, self.x - half * (cos - sin)], [sin, cos, self.y - half * (sin + cos)]]
         )
 
-    def sample(self, image: np.ndarray, side: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+    def sample(
+        self, image: np.ndarray, side: int, border: int = cv2.BORDER_CONSTANT, outside: Any = 0
+    ) -> np.ndarray:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(image, self.matrix(side), (side, side), None, flags, border)
+        return cv2.warpAffine(image, self.matrix(side), (side, side), None, flags, border, outside)
 
     def to_picture(self, points: np.ndarray, side: int) -> np.ndarray:
         """Points (..., 2) of a sample, in the picture's pixels."""

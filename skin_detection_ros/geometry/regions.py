@@ -5,7 +5,7 @@ A mask has far fewer runs than pixels, so this is several times faster than a la
 
 import numpy as np
 
-from ..jit import inline, kernel
+from ..runtime.jit import inline, kernel
 
 
 class Regions:

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from ..jit import kernel
+from ..runtime.jit import kernel
 
 
 def widened(field: np.ndarray, width: int) -> np.ndarray:

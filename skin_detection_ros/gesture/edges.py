@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..color.shapes import ELLIPSE
+from ..color.baselines.shapes import ELLIPSE
 
 _LEAST_KEPT = 0.02  # of the edge pixels; with no more than this, skin color has failed
 _SOBEL = np.array([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]], np.float32)

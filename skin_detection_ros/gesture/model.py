@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..archive import SHIPPED, Arrays, checked, reading
 from ..geometry.crops import Crop
 from ..geometry.detection import Detection
+from ..io.archive import SHIPPED, Arrays, checked, reading
 from ..result import NO_GESTURE
 from . import network
 from .edges import find_edges, fuse

@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..layers import convolve, relu
+from ..runtime.layers import convolve, relu
 
 SIZE = (64, 48)
 _CONVOLUTIONS = ((1, 1), (5, 2), (3, 1), (3, 1), (3, 1), (3, 1))  # side and stride; 32 filters each

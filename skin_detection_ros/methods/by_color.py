@@ -7,10 +7,10 @@ import numpy as np
 
 from ..color.reduction import block_side, reduce, restore
 from ..geometry.regions import Regions
-from ..hands.scene import Scene
-from ..jit import kernel
 from ..result import Hand, HandState, Roi
-from ..watch.timeline import Moment
+from ..runtime.jit import kernel
+from ..scene.change import Scene
+from ..scene.timeline import Moment
 from .found import Found
 from .parts import Parts
 

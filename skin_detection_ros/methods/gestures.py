@@ -4,8 +4,8 @@ import math
 
 from ..geometry.detection import Detection
 from ..gesture.hold import Hold, Reading
-from ..hands.track import Track
 from ..result import NO_GESTURE, Hand, HandState
+from ..tracking.track import Track
 from .parts import Parts
 from .search import Job
 

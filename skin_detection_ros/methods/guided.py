@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..color.table import look_up
-from ..hands.memory import Memory
-from ..hands.pixels import hand_mask
-from ..hands.scene import Scene
-from ..hands.track import Track
+from ..output.masks import hand_mask
 from ..result import Hand, HandState
-from ..watch.timeline import Moment
+from ..scene.change import Scene
+from ..scene.timeline import Moment
+from ..tracking.memory import Memory
+from ..tracking.track import Track
 from .found import Found
 from .gestures import Gestures
 from .parts import Parts

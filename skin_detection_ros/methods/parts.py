@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Collection
 from typing import Any
 
+from ..color.baselines.patches import PatchSegmenter
 from ..color.catalog import Catalog
-from ..color.patches import PatchSegmenter
 from ..color.segmenter import RefiningSegmenter, Segmenter, TableSegmenter
 from ..color.table import tabulate
 from ..detection.detector import Detector
 from ..gesture.model import GestureModel, load_gesture_model
-from ..hands.zones import Zones
+from ..output.zones import Zones
 from ..settings import Settings
 
 

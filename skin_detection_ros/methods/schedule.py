@@ -14,9 +14,9 @@ from ..color.table import look_up
 from ..detection.attention import SWEEP_ZOOM, Attention, Spot, View, first_views, survey
 from ..detection.networks import Tone, unlike_skin
 from ..geometry.crops import Crop
-from ..hands.memory import Memory
-from ..hands.scene import Scene
-from ..hands.track import VERIFIED_SECONDS, Track
+from ..scene.change import Scene
+from ..tracking.memory import Memory
+from ..tracking.track import VERIFIED_SECONDS, Track
 from .search import Job, Search
 
 _INCOME, _LEAST_CREDIT, _MOST_CREDIT = 0.38, -5.0, 10.0

@@ -10,9 +10,9 @@ from ..detection.detector import Detector
 from ..detection.networks import Tone
 from ..geometry.crops import Crop
 from ..geometry.detection import SIDE, Detection
-from ..hands.memory import Memory
-from ..hands.scene import Scene
-from ..hands.track import Track
+from ..scene.change import Scene
+from ..tracking.memory import Memory
+from ..tracking.track import Track
 
 # Log odds that a detection needs.
 _AT_A_GLANCE, _ON_THE_MOVE, _NEW, _KNOWN, _WORTH_A_STUDY = 1.5, 0.7, 0.0, -0.5, -2.0

@@ -17,9 +17,9 @@ from std_msgs.msg import Header
 
 from ..errors import InputError
 from ..geometry.camera import Camera, pinhole
-from ..sources.encodings import decode_camera
-from ..sources.frames import Frame, Source
-from ..sources.opening import open_source
+from ..io.encodings import decode_camera
+from ..io.frames import Frame, Source
+from ..io.opening import open_source
 from .inputs import DEPTH, IMAGE
 from .messages import byte_array, camera_message, image_message
 from .parameters import declare_fixed

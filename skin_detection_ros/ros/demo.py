@@ -17,11 +17,11 @@ from skin_detection_ros.msg import HandArray, HandStatus
 
 from ..cli.options import add_settings, settings_of
 from ..errors import InputError
-from ..listing import is_still
-from ..pictures import write_picture
+from ..io.encodings import decode_color
+from ..io.listing import is_still
+from ..io.opening import SIMULATED, open_source
+from ..io.pictures import write_picture
 from ..result import HandState, Status
-from ..sources.encodings import decode_color
-from ..sources.opening import SIMULATED, open_source
 from .environment import isolate, start_node, transport_settings
 
 _PATIENCE = 180.0  # seconds; the first run downloads weights and compiles

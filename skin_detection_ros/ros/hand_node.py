@@ -21,11 +21,11 @@ from visualization_msgs.msg import MarkerArray
 from skin_detection_ros.msg import HandArray
 
 from ..errors import InputError
-from ..hands.ranging import check_geometry
-from ..overlay import draw_overlay
+from ..io.encodings import decode_color
+from ..output.overlay import draw_overlay
+from ..output.ranging import check_geometry
 from ..pipeline import HandPipeline
 from ..result import Result, Status, Verdict
-from ..sources.encodings import decode_color
 from .gesture_events import GestureEvents
 from .inputs import CameraInputs
 from .markers import markers_message

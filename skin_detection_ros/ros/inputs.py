@@ -16,7 +16,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ..errors import InputError
 from ..geometry.camera import Camera
-from ..sources.encodings import decode_camera, decode_depth
+from ..io.encodings import decode_camera, decode_depth
 from .messages import seconds_of
 
 IMAGE, DEPTH = "camera/image_raw", "camera/aligned_depth/image_raw"

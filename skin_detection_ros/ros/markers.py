@@ -5,7 +5,7 @@ from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ..overlay import STATE_COLORS
+from ..output.overlay import STATE_COLORS
 from ..result import Result
 from .messages import xyz
 

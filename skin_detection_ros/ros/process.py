@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError, remedy_for
-from ..files import cache_folder, can_write
+from ..io.files import cache_folder, can_write
 
 _SYNTAX = (
     "A parameter file needs the layout of config/hand.yaml, indented with spaces. In a list, write "

@@ -12,8 +12,8 @@ from std_msgs.msg import Header
 from skin_detection_ros.msg import HandStatus
 
 from ..result import Status, Verdict
+from ..scene.health import Health
 from ..settings import Settings
-from ..watch.health import Health
 from .messages import seconds_of
 
 _TICK, _HEARTBEAT, _DIAGNOSTICS_PERIOD = 0.02, 0.05, 1.0

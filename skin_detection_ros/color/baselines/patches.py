@@ -1,0 +1,107 @@
+"""What the patch methods share: 20x20 patches that overlap, and a smooth mask from their scores."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from ...errors import InputError
+from ...io.pictures import HAND
+from ...runtime.jit import kernel
+from ..reduction import CONFIRMED, block_side, reduce
+from ..table import look_up, tabulate
+from .shapes import ELLIPSE, at_reference_luma
+
+PATCH = 20
+_DROPPED = -4.0  # the score of a patch with no skin color
+
+
+class Describer(Protocol):
+    @property
+    def step(self) -> int:
+        """Pixels between patches. It divides PATCH."""
+
+    def describe(self, bgr: np.ndarray) -> np.ndarray:
+        """Features (rows, columns, n), as `over_patches` lays them out."""
+
+
+class Classifier(Describer, Protocol):
+    def log_odds(self, features: np.ndarray) -> np.ndarray: ...
+
+
+@cache
+def _skin_colored() -> np.ndarray:
+    return tabulate(lambda bgr: ELLIPSE.contains(at_reference_luma(bgr))).astype(np.uint8)
+
+
+def patch_histograms(kinds: np.ndarray, count: int, step: int) -> np.ndarray:
+    """(rows, columns, count): the share of each kind in the patch around each step x step cell."""
+    return over_patches(_cell_histograms(kinds, count, step), step)
+
+
+def over_patches(cells: np.ndarray, step: int) -> np.ndarray:
+    """Means over cells (rows, columns, n) to means over the patch around each."""
+    return np.maximum(cv2.blur(cells, 2 * (PATCH // step,)).reshape(cells.shape), 0)
+
+
+@kernel
+def _cell_histograms(kinds: np.ndarray, count: int, step: int) -> np.ndarray:
+    height, width = kinds.shape
+    cells = np.zeros((-(-height // step), -(-width // step), count), np.float32)
+    for y in range(height):
+        row = cells[y // step]
+        rows = min(step, height - y // step * step)
+        for column in range(len(row)):
+            pixels = kinds[y, column * step : (column + 1) * step]
+            share = np.float32(1 / (rows * len(pixels)))
+            for kind in pixels:
+                row[column, kind] += share
+    return cells
+
+
+class PatchSegmenter:
+    """A pixel is skin if it has skin's color and the patches around it score well."""
+
+    def __init__(self, classifier: Classifier, confirm: float) -> None:
+        self._classifier, self._confirm = classifier, confirm
+        self.classes = _skin_colored() * np.uint8(CONFIRMED)
+
+    def segment(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        step, colored = self._classifier.step, look_up(_skin_colored(), bgr)
+        kept = patch_histograms(colored, 2, step)[..., 1] > 1e-4
+        scores = np.full(kept.shape, _DROPPED, np.float32)
+        scores[kept] = self._classifier.log_odds(self._classifier.describe(bgr)[kept])
+        # A patch of an even number of cells is centered on a corner of its own cell.
+        shift = 0.5 / step - 0.5 + 0.5 * (PATCH // step % 2 == 0)
+        matrix = np.array([[1 / step, 0, shift], [0, 1 / step, shift]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        smooth = cv2.warpAffine(scores, matrix, bgr.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
+        mask = (smooth >= self._confirm) * colored * np.uint8(255)
+        return mask, mask
+
+
+def sample_patches(
+    pictures: Iterable[tuple[np.ndarray, np.ndarray]], describer: Describer, each: int = 12
+) -> tuple[np.ndarray, np.ndarray]:
+    """Features (n, m) and booleans (n,) for skin, of a few skin-colored patches a picture."""
+    rng, features, is_skin = np.random.default_rng(0), [], []
+    for bgr, labels in pictures:
+        side = block_side(bgr.shape)
+        bgr, labels = reduce(bgr, side), reduce(labels, side, cv2.INTER_NEAREST)
+        colored, hand, background = (
+            patch_histograms(kinds.view(np.uint8), 2, describer.step)[..., 1].ravel()
+            for kinds in (look_up(_skin_colored(), bgr), labels == HAND, labels == 0)
+        )
+        described = describer.describe(bgr).reshape(len(colored), -1)
+        for answer, pure in ((True, hand > 0.6), (False, background > 0.99)):
+            picked = rng.permutation(np.flatnonzero(pure & (colored > 1e-4)))[:each]
+            features.append(described[picked])
+            is_skin += [answer] * len(picked)
+    if min(is_skin.count(True), is_skin.count(False)) < 5:
+        raise InputError(
+            f"There are too few {PATCH}x{PATCH} patches of skin, or of skin-colored background. "
+            "Add pictures with larger hands, and with wood or cardboard."
+        )
+    return np.vstack(features), np.array(is_skin)

@@ -1,0 +1,115 @@
+"""One hand's colors against its surroundings, counted in the sparse YCrCb cells."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..runtime.jit import inline, kernel
+from .cells import CELLS, SHAPE, find_cells
+
+LIMIT = 4.0  # the most that color can say, in log odds
+_ROUNDS, _SETTLED = 4, 0.01  # it has converged when this share of the pixels changes sides
+_TO_YCRCB = np.array([[0.114, 0.587, 0.299], [-0.081, -0.419, 0.5], [0.5, -0.331, -0.169]])
+_CHROMA_ZOOM = 2.0
+_SPREAD = np.einsum("y,r,b->yrb", [0.15, 0.4, 0.8, 1, 0.8, 0.4, 0.15], [0.3, 1, 0.3], [0.3, 1, 0.3])
+_SPREAD = np.ascontiguousarray(_SPREAD / _SPREAD.sum(), np.float32)
+# Added to each cell's share. A color seen in neither is taken for surroundings, mildly.
+_HAND_FLOOR, _AROUND_FLOOR = 1e-4, 3e-4
+
+
+@dataclass(frozen=True)
+class Palette:
+    to_cells: np.ndarray  # (3, 4): BGR to a YCrCb that is centered on this hand
+    log_ratios: np.ndarray  # (CELLS,), hand over surroundings
+    light: np.ndarray  # the scene's light when it was learnt
+
+    def under(self, light: np.ndarray) -> np.ndarray:
+        """`to_cells`, for a picture under another light."""
+        return np.multiply(self.to_cells, (*(self.light / light), 1), dtype=np.float32)
+
+    def evidence(self, bgr: np.ndarray, light: np.ndarray) -> np.ndarray:
+        """The log ratio of each pixel."""
+        return self.log_ratios.take(_cells(self.under(light), bgr))
+
+
+def _cells(to_cells: np.ndarray, bgr: np.ndarray) -> np.ndarray:
+    cells = np.empty(bgr.shape[:-1], np.uint32)
+    find_cells(to_cells, bgr.reshape(-1), cells.reshape(-1))
+    return cells
+
+
+def learn_palette(
+    bgr: np.ndarray, prior: np.ndarray, elsewhere: np.ndarray, light: np.ndarray
+) -> Palette:
+    """Learn from pixels (h, w, 3) and the prior log odds (h, w) that each is hand.
+
+    Pixels whose prior is NaN teach nothing. `elsewhere` (n, 3) is more of the surroundings.
+    Learning and inferring alternate until hardly a pixel changes sides.
+    """
+    likely = prior >= min(np.nanmax(prior, initial=-np.inf), 1.0)
+    mean = _TO_YCRCB @ cv2.mean(bgr, likely.view(np.uint8))[:3]
+    # Scaling to one brightness gives dark skin as many cells as light skin has.
+    gain = 140 / max(mean[0], 25.0) * np.array([1, _CHROMA_ZOOM, _CHROMA_ZOOM])
+    offset = np.array([0, *(128 - gain[1:] * mean[1:])])
+    to_cells = np.column_stack([gain[:, None] * _TO_YCRCB, offset]).astype(np.float32)
+    pixels = np.concatenate([bgr.reshape(-1, 3), elsewhere])
+    near, far = np.split(_cells(to_cells, pixels), [prior.size])
+    return Palette(to_cells, _refine(near, prior.ravel(), far), light)
+
+
+@kernel
+def _refine(cells: np.ndarray, prior: np.ndarray, elsewhere: np.ndarray) -> np.ndarray:
+    counts = np.zeros((CELLS, 2), np.float32)  # surroundings, hand
+    seen = np.flatnonzero(np.bincount(np.concatenate((cells, elsewhere))))
+    log_ratios = np.zeros(CELLS, np.float32)
+    sides = np.full(len(cells), -1, np.int8)  # -1 is pending
+    shares = np.zeros((CELLS, 2), np.float32)
+    for _ in range(_ROUNDS):
+        changed, totals = 0, np.zeros(3)
+        for i in range(len(cells)):
+            odds = prior[i] + 0.5 * log_ratios[cells[i]]
+            side = 1 if odds > 1 else 0 if odds < -1 else -1
+            changed += side != sides[i]
+            sides[i] = side
+            totals[side] += 1
+        if changed <= _SETTLED * len(cells):
+            break
+        for i in range(len(cells)):
+            if sides[i] >= 0:
+                counts[cells[i], sides[i]] += 1 / totals[sides[i]]
+        for cell in elsewhere:
+            counts[cell, 0] += 0.3 / len(elsewhere)
+        shares = _spread(counts, seen)
+        for cell in seen:
+            log_ratios[cell] = _log_ratio(shares[cell, 0], shares[cell, 1])
+    unseen = _log_ratio(0, 0)
+    for cell in range(CELLS):
+        around, hand = shares[cell, 0], shares[cell, 1]
+        log_ratios[cell] = _log_ratio(around, hand) if around + hand > 0 else unseen
+    return log_ratios
+
+
+@inline
+def _log_ratio(around: float, hand: float) -> float:
+    ratio = np.float32((hand + _HAND_FLOOR) / (around + _AROUND_FLOOR))
+    return min(max(np.log(ratio), -LIMIT), LIMIT)
+
+
+@kernel
+def _spread(counts: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Take the counts out of these cells, and return them blurred over the neighboring cells."""
+    shares = np.zeros_like(counts)
+    flat = shares.reshape(-1)
+    for cell in cells:
+        around, hand = counts[cell, 0], counts[cell, 1]
+        counts[cell, 0] = counts[cell, 1] = 0
+        luma, cr, cb = cell // 625, cell // 25 % 25, cell % 25
+        for y in range(max(luma - 3, 0), min(luma + 4, SHAPE[0])):
+            for r in range(max(cr - 1, 0), min(cr + 2, SHAPE[1])):
+                weights = _SPREAD[y - luma + 3, r - cr + 1]
+                for b in range(max(cb - 1, 0), min(cb + 2, SHAPE[2])):
+                    at, weight = 2 * (y * 625 + r * 25 + b), weights[np.uint64(b - cb + 1)]
+                    flat[np.uint64(at)] += weight * around
+                    flat[np.uint64(at + 1)] += weight * hand
+    return shares

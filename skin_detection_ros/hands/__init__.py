@@ -1,1 +1,0 @@
-"""From pixels and landmarks to hands that last over time."""

@@ -1,0 +1,1 @@
+"""Pictures, videos, bags, image encodings and model files."""

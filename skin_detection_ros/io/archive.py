@@ -1,0 +1,68 @@
+"""Model files: versioned .npz archives of plain arrays, with no pickle."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from .files import write_atomically
+
+FORMAT_VERSION = 1
+MAX_BYTES = 64 << 20
+SHIPPED = Path(__file__).parents[1] / "models"
+Arrays = Mapping[str, np.ndarray]
+_DAMAGE = (OSError, EOFError, TypeError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error)
+
+
+def write_archive(path: Path, arrays: Mapping[str, Any]) -> None:
+    content = io.BytesIO()
+    np.savez_compressed(content, format_version=FORMAT_VERSION, **arrays)
+    write_atomically(path, content.getvalue())
+
+
+@contextmanager
+def reading(path: Path, remedy: str) -> Iterator[Arrays]:
+    """A file's arrays. A missing or bad array, met in the block too, becomes an InputError."""
+    try:
+        if not path.is_file():
+            raise ValueError(f"there is no such file (the working folder is {Path.cwd()})")
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MB")
+        with np.load(path, allow_pickle=False) as file:
+            arrays = dict(file)
+        if (version := int(arrays.pop("format_version"))) != FORMAT_VERSION:
+            raise ValueError(
+                f"its format is version {version} and this release reads {FORMAT_VERSION}, so it "
+                "needs a newer skin_detection_ros"
+            )
+        yield arrays
+    except (KeyError, *_DAMAGE) as error:
+        cause = f"it has no array {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"The model {path} won't load: {cause}. {remedy}") from error
+
+
+def named(prefix: str, part: Any) -> dict[str, Any]:
+    """The fields of a NamedTuple as arrays."""
+    return {f"{prefix}_{name}": value for name, value in part._asdict().items()}
+
+
+def checked(arrays: Arrays, prefix: str, **shapes: tuple[int | str, ...]) -> list[np.ndarray]:
+    """The finite arrays `prefix_name` of these shapes. A letter is any size, the same in all."""
+    sizes: dict[int | str, int] = {}
+    found = [arrays[f"{prefix}_{name}"] for name in shapes]
+    for (name, shape), array in zip(shapes.items(), found, strict=True):
+        wanted = [
+            sizes.setdefault(size, actual) if isinstance(size, str) else size
+            for size, actual in zip(shape, array.shape, strict=False)
+        ]
+        fits = array.ndim == len(shape) and list(array.shape) == wanted and array.size
+        if not (fits and np.isfinite(array).all()):
+            raise ValueError(f"its array {prefix}_{name} is not finite numbers of shape {shape}")
+    return found

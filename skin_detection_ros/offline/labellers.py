@@ -1,0 +1,118 @@
+"""Labels for calibration: from the detector, or from what enters an empty cell."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+import cv2
+import numpy as np
+
+from ..errors import InputError
+from ..geometry import skeleton
+from ..geometry.regions import Regions, rim
+from ..io.frames import Frame, Source
+from ..io.pictures import HAND, UNSCORED
+from ..pipeline import HandPipeline
+from ..result import HandState, Status
+from ..settings import Settings
+from .calibration import Labelled
+
+_SIDE = 640  # frames are reduced to this
+_PERIOD = 0.2  # seconds between the frames that are kept
+MOST_SECONDS = 300
+_DIFFERENT = 14  # levels, on top of the empty cell's own flicker
+_MOST_CHANGED = 0.5
+
+
+def footage(source: Source, seconds: float) -> Iterator[Frame]:
+    """The source's first seconds, reduced."""
+    for frame in itertools.islice(source.play(), max(round(seconds * source.rate), 1)):
+        if isinstance(frame, InputError):
+            raise frame
+        scale = min(_SIDE / max(frame.bgr.shape), 1.0)
+        bgr = cv2.resize(frame.bgr, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        yield Frame(bgr, frame.stamp, frame.name)
+
+
+def by_detector(frames: Iterable[Frame], source: Source, settings: Settings) -> list[Labelled]:
+    """Verified hands are hand. Their surroundings, arms and unverified hands are not scored."""
+    plain = {"method": "guided", "include_forearm": False, "mask_margin": 0, "illuminant": "none"}
+    pipeline = HandPipeline(settings.changed({**plain, "workspace": "", "exclusions": ""}))
+    labelled, blind = [], ""
+    for index, frame in enumerate(frames):
+        if source.stills:
+            pipeline.reset()
+        result = pipeline.process(frame.bgr, frame.stamp)
+        if result.sight.state == Status.BLIND:
+            blind = result.sight.reason
+        elif source.stills or index % max(round(_PERIOD * source.rate), 1) == 0:
+            hands, doubt = np.zeros_like(result.mask), result.mask.copy()
+            for hand in result.hands:
+                if hand.state == HandState.VERIFIED and hand.landmarks is not None:
+                    hands[hand.roi.window] |= hand.mask
+                    palm = skeleton.palm_length(hand.landmarks)
+                    wrist, up = hand.landmarks[0], skeleton.direction(hand.landmarks)
+                    ends = (
+                        wrist.astype(int).tolist(),
+                        (wrist - 3 * palm * up).astype(int).tolist(),
+                    )
+                    cv2.line(doubt, *ends, 255, round(palm))
+            labelled.append(Labelled(frame.bgr, _labels(hands, doubt)))
+    if blind and not labelled:
+        raise InputError(f"Nothing can be seen in the footage: {blind}.")
+    return labelled
+
+
+def by_entering(frames: Iterable[Frame], source: Source, empty: Iterable[Frame]) -> list[Labelled]:
+    """The far end of whatever reaches in over the picture's edge is a gloved hand."""
+    views = [frame.bgr for frame in itertools.islice(empty, 0, 300, 10)]
+    if len({view.shape for view in views}) != 1:
+        raise InputError("The --empty pictures differ in size. Take them all with one camera.")
+    cell = np.median(views, axis=0).astype(np.uint8)
+    tolerance = _DIFFERENT + np.percentile(
+        np.abs(np.array(views, np.float32) - cell).max(axis=3), 80, axis=0
+    )
+    labelled, changes = [], []
+    step = 1 if source.stills else max(round(_PERIOD * source.rate), 1)
+    for frame in itertools.islice(frames, 0, None, step):
+        if frame.bgr.shape != cell.shape:
+            raise InputError("The footage and --empty differ in shape. Take both with one camera.")
+        changed, solid = _foreground(frame.bgr, cell, tolerance)
+        changes.append(changed.mean() / 255)
+        labelled.append(Labelled(frame.bgr, _labels(_far_ends(solid), changed)))
+    if np.median(changes) > _MOST_CHANGED:
+        raise InputError(
+            "Most of the footage differs from --empty: the camera or the light has changed. Record "
+            "both again with the camera fixed."
+        )
+    return labelled
+
+
+def _labels(hands: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    labels = cv2.dilate(doubt, np.ones((13, 13), np.uint8)) & UNSCORED
+    labels[cv2.erode(hands, np.ones((3, 3), np.uint8)) > 0] = HAND
+    return labels
+
+
+def _foreground(
+    bgr: np.ndarray, cell: np.ndarray, tolerance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What differs from the empty cell, and the part of that which is no shadow."""
+    ratio = (cv2.blur(bgr, (3, 3)) + np.float32(8)) / (cv2.blur(cell, (3, 3)) + np.float32(8))
+    exposure = np.median(ratio[::8, ::8], axis=(0, 1))
+    differs = np.abs(bgr - cell * exposure).max(axis=2) > tolerance
+    least, most = (ratio / exposure).min(axis=2), (ratio / exposure).max(axis=2)
+    shadow = (least > 0.5) & (most < 1) & (most < 1.12 * least)
+    masks = (mask.view(np.uint8) * np.uint8(255) for mask in (differs, differs & ~shadow))
+    changed, solid = (cv2.morphologyEx(m, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) for m in masks)
+    return changed, solid
+
+
+def _far_ends(solid: np.ndarray) -> np.ndarray:
+    """Of each region that crosses the edge, the part within about a hand's length of its end."""
+    regions, edge, ends = Regions(solid), rim(solid.shape), np.zeros_like(solid)
+    for region in np.flatnonzero((regions.sums(edge) > 0) & (regions.areas > 0.003 * solid.size)):
+        pixels = regions.mask(np.arange(len(regions.areas)) == region)
+        along = cv2.distanceTransform(~(pixels & edge), cv2.DIST_L2, 3)
+        thickness = 2 * cv2.distanceTransform(pixels & ~edge, cv2.DIST_L2, 3).max()
+        ends |= pixels * (along > along[pixels > 0].max() - 1.8 * thickness)
+    return ends

@@ -1,0 +1,1 @@
+"""From tracks to results: masks, metres, zones and the overlay."""

@@ -1,0 +1,1 @@
+"""What the numerical code runs on: Numba, LiteRT and one core."""

@@ -1,0 +1,187 @@
+"""A thumbnail of the scene, and what has changed in it."""
+
+import cv2
+import numpy as np
+
+from ..geometry.crops import Crop, resizing
+from ..geometry.regions import rim
+from ..runtime.jit import kernel
+
+SIDE = 128  # of the thumbnail, the longer one
+_SETTLE_SECONDS = 3.0  # a change that lies still this long, and is no hand, becomes background
+_NOISE, _CONTRAST = 7.0, 0.09  # a change exceeds this many levels plus this share of the level
+_LIGHT_STEP = 0.015
+
+
+def thumbnail(bgr: np.ndarray) -> np.ndarray:
+    """Each pixel averages nine samples, so the cost does not grow with the picture."""
+    scale = SIDE / max(bgr.shape[:2])
+    width, height = (max(round(side * scale), 1) for side in bgr.shape[1::-1])
+    return _shrink(np.ascontiguousarray(bgr), height, width)
+
+
+@kernel
+def _shrink(bgr: np.ndarray, height: int, width: int) -> np.ndarray:
+    small = np.empty((height, width, 3), np.uint8)
+    ys = ((np.arange(3 * height) + 0.5) * bgr.shape[0] / (3 * height)).astype(np.uint64)
+    xs = ((np.arange(3 * width) + 0.5) * bgr.shape[1] / (3 * width)).astype(np.uint64)
+    starts, sums = np.uint64(3) * xs, np.empty(3 * bgr.shape[1], np.uint16)
+    for y in range(height):
+        a, b, c = bgr[ys[3 * y]].ravel(), bgr[ys[3 * y + 1]].ravel(), bgr[ys[3 * y + 2]].ravel()
+        for i in range(len(sums)):
+            sums[i] = np.uint16(a[i]) + b[i] + c[i]
+        for channel in range(3):
+            own = sums[channel:]
+            for x in range(width):
+                total = own[starts[3 * x]] + own[starts[3 * x + 1]] + own[starts[3 * x + 2]]
+                small[y, x, channel] = (np.int64(total) + 4) * 7282 >> 16  # a ninth
+    return small
+
+
+class Scene:
+    """Masks here are the thumbnail's size, 0 or 255."""
+
+    def __init__(self, small: np.ndarray, shape: tuple[int, ...], is_blind: bool = False) -> None:
+        self.shape = shape[:2]
+        self.scale = np.divide(shape[1::-1], small.shape[1::-1])  # picture pixels a thumbnail pixel
+        self.small = small
+        self.light = np.ones(3)  # each channel's gain since the first frame
+        self.moving = np.zeros(small.shape[:2], np.uint8)  # differs from the last frame
+        self.foreground = np.zeros_like(self.moving)  # differs from the background
+        self.known = np.zeros_like(self.moving)  # where the background has been seen
+        self.rim = rim(small.shape)
+        self.is_first = True  # until a second frame is seen
+        self.is_blind, self.was_blind = is_blind, False
+        self.has_seen = not is_blind
+        self.adapting = True  # while false, the background and known colors stay as they are
+        self.is_cut = self.was_cut = False  # whether this frame has little in common with the last
+        self.background = small.astype(np.float32)
+        self._unsettled = np.zeros(small.shape[:2], np.float32)  # seconds until it is background
+
+    def observe(self, small: np.ndarray, is_blind: bool) -> None:
+        """A blind frame says nothing of the scene, which stays as it was last seen."""
+        self.was_blind, self.is_blind = self.is_blind, is_blind
+        if is_blind:
+            self.moving = self.blank()
+            return
+        last, self.small, self.is_first = self.small, small, False
+        gain = _median_ratio(small, self.background)
+        gain = gain if np.abs(gain - 1).max() > _LIGHT_STEP else np.ones(3)
+        self.moving = _differs(small, last, _median_ratio(small, last))
+        self.was_cut = self.is_cut
+        self.is_cut = cv2.countNonZero(self.moving) > 0.5 * self.moving.size
+        if self.is_cut:
+            self.background[:], self.known[:] = small, 0
+        elif (gain != 1).any():
+            self.background = cv2.transform(self.background, np.diag(gain))
+            self.light = self.light * gain
+        self.foreground = _differs(small, self.background, np.ones(3)) & self.known
+
+    def learn(self, hands: np.ndarray, interval: float) -> None:
+        """Update the background, except under `hands`."""
+        if self.is_blind:
+            return
+        if not self.adapting:
+            hands = hands | self.known
+        state = (self.background, self.known, self._unsettled)
+        _learn(*state, self.small, self.moving, self.foreground, hands, interval)
+
+    def doubt(self, hand: np.ndarray) -> None:
+        """Forget the background where a verified hand looks like it: the hand had been learnt."""
+        self.known &= ~hand | self.foreground
+
+    def new_within(self, seconds: float) -> np.ndarray:
+        """The foreground that has moved in the last seconds."""
+        return self.foreground & cv2.compare(self._unsettled, _SETTLE_SECONDS - seconds, cv2.CMP_GT)
+
+    @property
+    def unchanged(self) -> np.ndarray:
+        return self.known & ~self.foreground
+
+    def grown(self, mask: np.ndarray, pixels: int) -> np.ndarray:
+        return cv2.dilate(mask, np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8))
+
+    def blank(self) -> np.ndarray:
+        return np.zeros_like(self.moving)
+
+    def paste(self, crop: Crop, sample: np.ndarray) -> np.ndarray:
+        """A mask over a crop of the picture, as a mask of the thumbnail."""
+        height, width = self.small.shape[:2]
+        pasted = crop.paste(sample, resizing(1 / self.scale), (width, height))
+        return cv2.threshold(pasted, 0, 255, cv2.THRESH_BINARY)[1]
+
+    def sample(self, image: np.ndarray, crop: Crop, side: int) -> np.ndarray:
+        """The part of a thumbnail that a crop of the picture covers."""
+        x, y = (crop.center + 0.5) / self.scale - 0.5
+        return Crop(x, y, crop.size / self.scale[0], crop.angle).sample(image, side)
+
+    def polygons(self, polygons: list[np.ndarray]) -> np.ndarray:
+        """Convex polygons (n, 2) of the picture, as a mask of the thumbnail."""
+        mask = self.blank()
+        for corners in polygons:
+            cv2.fillConvexPoly(mask, (corners / self.scale).astype(np.int32), 255)
+        return mask
+
+
+@kernel
+def _median_ratio(now: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """The change in each channel's gain (3,). It is 1 unless most of the picture agrees."""
+    gain = np.ones(3)
+    for channel in range(3):
+        counts = np.zeros(513, np.int64)  # of ratios from 0 to 4
+        for y in range(0, now.shape[0], 4):
+            for x in range(0, now.shape[1], 4):
+                a, b = now[y, x, channel], before[y, x, channel]
+                if min(a, b) > 10 and max(a, b) < 250:
+                    counts[min(int(128 * a / b + 0.5), 512)] += 1
+        total = np.cumsum(counts)
+        median = np.searchsorted(total, total[-1] / 2)
+        agreeing = counts[int(0.93 * median) : int(1.07 * median) + 2].sum()
+        if total[-1] > 20 and agreeing > 0.55 * total[-1]:
+            gain[channel] = median / 128
+    return gain
+
+
+@kernel
+def _differs(now: np.ndarray, before: np.ndarray, gain: np.ndarray) -> np.ndarray:
+    differs = np.empty(now.shape[:2], np.uint8)
+    a, b, out = now.reshape(-1), before.reshape(-1), differs.reshape(-1)
+    gains = np.float32(gain[0]), np.float32(gain[1]), np.float32(gain[2])
+    for i in range(out.size):
+        changed = False
+        for channel in range(3):
+            expected = min(np.float32(b[3 * i + channel]) * gains[channel], np.float32(255))
+            limit = np.float32(_NOISE) + np.float32(_CONTRAST) * expected
+            changed |= bool(abs(np.float32(a[3 * i + channel]) - expected) > limit)
+        out[i] = 255 * changed
+    return differs
+
+
+@kernel
+def _learn(
+    background: np.ndarray,
+    known: np.ndarray,
+    unsettled: np.ndarray,
+    small: np.ndarray,
+    moving: np.ndarray,
+    foreground: np.ndarray,
+    hands: np.ndarray,
+    interval: float,
+) -> None:
+    drift = np.float32(min(interval / _SETTLE_SECONDS, 1.0))
+    for y in range(small.shape[0]):
+        for x in range(small.shape[1]):
+            if hands[y, x]:
+                unsettled[y, x] = _SETTLE_SECONDS
+                continue
+            if moving[y, x] or not foreground[y, x]:
+                unsettled[y, x] = _SETTLE_SECONDS
+            else:
+                unsettled[y, x] -= interval
+            rate = np.float32(0) if foreground[y, x] else drift
+            if unsettled[y, x] <= 0 or not (known[y, x] or moving[y, x]):
+                rate, known[y, x] = np.float32(1), 255
+            for channel in range(3):
+                background[y, x, channel] += rate * (
+                    small[y, x, channel] - background[y, x, channel]
+                )

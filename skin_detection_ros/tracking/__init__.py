@@ -1,0 +1,1 @@
+"""Following hands over time."""

@@ -1,1 +1,0 @@
-"""Whether the pictures and their timing can be trusted."""
