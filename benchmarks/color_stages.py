@@ -8,7 +8,6 @@ from footage import CLIPS, data_parser, frames, timed
 from peers import RULES, ycrcb_rule
 
 from skin_detection_ros.color.baselines.shapes import ELLIPSE
-from skin_detection_ros.color.catalog import Catalog
 from skin_detection_ros.color.mixture import jones_rehg
 from skin_detection_ros.color.model import ColorModel
 from skin_detection_ros.color.reduction import SQUARE
@@ -16,6 +15,7 @@ from skin_detection_ros.color.refinement import refine
 from skin_detection_ros.color.segmenter import RefiningSegmenter
 from skin_detection_ros.color.table import look_up, tabulate
 from skin_detection_ros.io.pictures import HAND
+from skin_detection_ros.models.catalog import Catalog
 from skin_detection_ros.offline.datasets import find_sets
 from skin_detection_ros.offline.evaluation import Masker, evaluate, still_masker, summarize
 from skin_detection_ros.offline.scores import format_table, score_picture

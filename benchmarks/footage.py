@@ -1,7 +1,7 @@
 """The test clips, their marked hands, and timing over them. It needs NumPy and OpenCV alone."""
 
 import argparse
-import csv
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 
 CLIPS = ("blocks.mp4", "coffee.mp4", "door.avi", "raised_hand.mp4")
-MARKED_CLIPS = CLIPS[:2]
 MOST_FRAMES = 300
 
 
@@ -27,17 +26,18 @@ def data_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def video_frames(path: Path) -> Iterator[tuple[np.ndarray, float]]:
+    """With their stamps. One thread decodes, so that none is at work while a frame is timed."""
+    video = cv2.VideoCapture(str(path), cv2.CAP_ANY, [cv2.CAP_PROP_N_THREADS, 1])
+    while (read := video.read())[0]:
+        yield read[1], video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+
+
 def frames(data: Path, clip: str, size: tuple[int, int]) -> Iterator[tuple[np.ndarray, float]]:
-    """A clip's first frames at this size, with their stamps."""
-    video = cv2.VideoCapture(
-        str(data / "test/clips" / clip), cv2.CAP_ANY, [cv2.CAP_PROP_N_THREADS, 1]
-    )
-    for index in range(MOST_FRAMES):
-        works, bgr = video.read()
-        if not works:
-            return
+    """The first frames of one of CLIPS, at this size."""
+    for bgr, stamp in itertools.islice(video_frames(data / "test/clips" / clip), MOST_FRAMES):
         how = cv2.INTER_AREA if size[0] < bgr.shape[1] else cv2.INTER_LINEAR
-        yield cv2.resize(bgr, size, interpolation=how), index / video.get(cv2.CAP_PROP_FPS)
+        yield cv2.resize(bgr, size, interpolation=how), stamp
 
 
 def timed(process: Callable[[np.ndarray, float], Any], stream: Any) -> Run:
@@ -48,18 +48,3 @@ def timed(process: Callable[[np.ndarray, float], Any], stream: Any) -> Run:
         run.wall.append(1000 * (time.perf_counter() - wall))
         run.cpu.append(1000 * (time.process_time() - cpu))
     return run
-
-
-def missed(data: Path, clip: str, masks: Any) -> int:
-    """How many marked hands have no mask within 1% of the width. `masks` is indexed by frame."""
-    with (data / "test/clips/hand_points.csv").open(newline="") as file:
-        marks = [row for row in csv.DictReader(file) if row["clip"] == clip]
-    count = 0
-    for mark in marks:
-        mask = masks[int(mark["frame"])]
-        height, width = mask.shape
-        distance = cv2.distanceTransform(~mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        count += (
-            distance[int(float(mark["y"]) * height), int(float(mark["x"]) * width)] > width / 100
-        )
-    return int(count)

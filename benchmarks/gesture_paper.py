@@ -6,7 +6,7 @@ from footage import data_parser
 from sklearn.model_selection import GroupKFold
 
 from skin_detection_ros.gesture.edges import find_edges, fuse
-from skin_detection_ros.gesture.network import logits, shrink
+from skin_detection_ros.gesture.network import compile_network, shrink
 from skin_detection_ros.io.pictures import read_picture
 from skin_detection_ros.offline.fit_edges import fit_edges
 from skin_detection_ros.offline.gesture_examples import find_examples
@@ -27,8 +27,8 @@ def main() -> None:
     labels = np.unique([e.label for e in examples], return_inverse=True)[1].repeat(3)
 
     def accuracy(train: np.ndarray, test: np.ndarray) -> float:
-        arrays = fit_edges(inputs[train], labels[train], args.epochs)
-        return float(np.mean([logits(arrays, inputs[i]).argmax() == labels[i] for i in test]))
+        network = compile_network(fit_edges(inputs[train], labels[train], args.epochs))
+        return float(np.mean([network(inputs[i])[0].argmax() == labels[i] for i in test]))
 
     order = np.random.default_rng(0).permutation(len(inputs))
     print(f"the paper's protocol: {accuracy(order[:3840], order[4800:]):.4f}", flush=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from footage import frames, timed
+from footage import timed, video_frames
 from mediapipe.python.solutions.hands import Hands
 
 
@@ -28,7 +28,7 @@ def main() -> None:
     if "pictures" in job:
         stream = ((cv2.imread(path), 0.0) for path in job["pictures"])
     else:
-        stream = list(frames(Path(job["data"]), job["clip"], tuple(job["size"])))
+        stream = list(video_frames(Path(job["video"])))
     json.dump(timed(process, stream), sys.stdout)
 
 

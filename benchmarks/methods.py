@@ -12,7 +12,7 @@ from skin_detection_ros.cli.train import DEFAULT_COST
 from skin_detection_ros.color.baselines import texture
 from skin_detection_ros.color.baselines.adaboost import UNFITTED, fit_adaboost
 from skin_detection_ros.color.baselines.patches import PatchSegmenter, over_patches, sample_patches
-from skin_detection_ros.color.catalog import Catalog
+from skin_detection_ros.models.catalog import Catalog
 from skin_detection_ros.offline.datasets import find_sets
 from skin_detection_ros.offline.evaluation import Masker, Sets, evaluate, still_masker, summarize
 from skin_detection_ros.offline.scores import Summary, format_table

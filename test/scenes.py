@@ -1,5 +1,6 @@
 """Shorthand for scenes on the simulated bench."""
 
+import cv2
 import numpy as np
 
 from skin_detection_ros.io.pictures import write_picture
@@ -36,6 +37,14 @@ def play(pipeline, bench, seconds, start=0.0, rate=RATE, with_depth=False):
             view,
             pipeline.process(view.bgr, stamp, view.depth if with_depth else None, bench.camera),
         )
+
+
+def record(path, bench, seconds=6):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter_fourcc(*"MJPG"), 15, (640, 480))
+    for index in range(round(15 * seconds)):
+        writer.write(bench.view(index / 15).bgr)
+    writer.release()
+    return str(path)
 
 
 def covered(result, view, label=1):

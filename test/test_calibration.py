@@ -1,9 +1,10 @@
+import re
 from math import sin
+from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
-from scenes import BLACK, BLUE, WHITE, covered, one_hand, play
+from scenes import BLACK, BLUE, WHITE, covered, one_hand, play, record
 
 from skin_detection_ros.cli.main import main
 from skin_detection_ros.io.pictures import write_picture
@@ -11,19 +12,11 @@ from skin_detection_ros.settings import Settings
 from skin_detection_ros.simulation.bench import DARK, LIGHT, MEDIUM, Actor, Bench, Pose
 
 
-def working(color):
+def working(color, reach=0.22):
     def path(t):
-        return Pose(0.22 * sin(1.3 * t), 0.12 + 0.14 * sin(2.1 * t), 0.68, 0.4 * sin(t))
+        return Pose(reach * sin(1.3 * t), 0.12 + 0.14 * sin(2.1 * t), 0.68, 0.4 * sin(t))
 
     return Bench([Actor(path, color, sleeve=(60, 110, 70))])
-
-
-def record(path, bench, seconds=6):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter_fourcc(*"MJPG"), 15, (640, 480))
-    for index in range(15 * seconds):
-        writer.write(bench.view(index / 15).bgr)
-    writer.release()
-    return str(path)
 
 
 def test_calibration_drops_the_wood_and_hides_no_other_person(pipeline, tmp_path, capsys):
@@ -44,21 +37,40 @@ def test_calibration_drops_the_wood_and_hides_no_other_person(pipeline, tmp_path
         assert covered(pipeline.process(other.bgr, 0), other) > 0.8
 
 
-@pytest.mark.parametrize("color", [BLUE, WHITE, BLACK])
-def test_an_enrolled_glove_is_reported_even_when_it_is_no_hands_shape(pipeline, tmp_path, color):
-    write_picture(tmp_path / "empty.png", Bench().view(0).bgr)
-    options = ["--empty", str(tmp_path / "empty.png"), "-o", str(tmp_path / "cell.npz")]
-    assert main(["calibrate", record(tmp_path / "work.avi", working(color)), *options]) == 0
-    pipeline.configure(Settings(color_model=tmp_path / "cell.npz"))
-    found = [
-        covered(result, view) >= 0.5 for view, result in play(pipeline, working(color), 4, start=30)
-    ]
-    assert np.mean(found) >= 0.95
+def bin_of(color):
+    """It reaches in over the picture's edge, as a robot does."""
+    return Actor(lambda t: Pose(0.3 + 0.06 * sin(1.7 * t), 0.15 * sin(t), 0.6), color, is_box=True)
 
+
+@pytest.mark.parametrize("color", [BLUE, WHITE, BLACK])
+def test_a_glove_is_enrolled_and_a_robot_of_its_color_is_not(pipeline, tmp_path, capsys, color):
+    robot = Bench([bin_of(color)])
+    work = Bench([*working(color, reach=0.1).actors, *robot.actors])
+    options = [
+        "--empty",
+        record(tmp_path / "empty.avi", robot, 2),
+        "-o",
+        str(tmp_path / "cell.npz"),
+    ]
+    assert main(["calibrate", record(tmp_path / "work.avi", work), *options]) == 0
+    assert re.search(r"false hands in --empty\n.*\nafter .* 0.000\n", capsys.readouterr().out)
+    pipeline.configure(Settings(color_model=tmp_path / "cell.npz"))
+    results = list(play(pipeline, work, 3, start=30))
+    assert np.mean([covered(result, view) >= 0.5 for view, result in results]) >= 0.95
     pipeline.reset()
-    mitten = Actor(lambda t: Pose(0.5 - 0.4 * min(t, 1), 0), color, is_box=True)
-    *_, (view, result) = play(pipeline, Bench([mitten]), 3)
-    assert (result.mask[view.depth < 0.8] > 0).mean() > 0.5
+    assert not any(result.hands for _, result in play(pipeline, robot, 3, start=30))
+    pipeline.reset()
+    other = one_hand(color=MEDIUM)
+    assert covered(pipeline.process(other.bgr, 0), other) > 0.8
+
+
+def test_a_file_that_enrolled_a_color_alone_makes_no_hand_of_a_bin(pipeline):
+    pipeline.configure(
+        Settings(color_model=Path(__file__).with_name("stored") / "blue_glove_v1.npz")
+    )
+    assert not any(result.hands for _, result in play(pipeline, Bench([bin_of(BLUE)]), 4))
+    pipeline.reset()
+    assert all(result.hands for _, result in play(pipeline, working(BLUE), 2))
 
 
 @pytest.mark.parametrize(

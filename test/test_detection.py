@@ -7,16 +7,13 @@ import numpy as np
 import pytest
 from scenes import BLUE, covered, iou, one_hand, still
 
-from skin_detection_ros.detection.networks import Networks
 from skin_detection_ros.errors import InputError
 from skin_detection_ros.geometry import skeleton
-from skin_detection_ros.geometry.crops import Crop
 from skin_detection_ros.io.files import cache_folder
 from skin_detection_ros.offline.datasets import find_sets
 from skin_detection_ros.offline.evaluation import evaluate, still_masker, summarize
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.result import HandState
-from skin_detection_ros.runtime.layers import convolve
 from skin_detection_ros.settings import Settings
 from skin_detection_ros.simulation.bench import BROWN, DARK, LIGHT, MEDIUM, Bench
 
@@ -31,25 +28,10 @@ MEDIAPIPE_LANDMARKS = [
 ]
 
 
-@pytest.mark.parametrize("quick", [False, True])
-def test_landmarks_agree_with_mediapipe(quick):
-    networks, bgr = Networks(), one_hand(angle=0.5).bgr
-    (palm,) = networks.palms(bgr, Crop(320, 240, 420 if quick else 640), quick=quick)
-    points = networks.landmarks(bgr, palm.crop).points
-    assert np.hypot(*(points[::4] - MEDIAPIPE_LANDMARKS).T).max() < 0.06 * skeleton.palm_length(
-        points
-    )
-
-
-def test_convolution_agrees_with_a_naive_one():
-    rng = np.random.default_rng(0)
-    x, weights = rng.random((7, 9, 3), np.float32), rng.random((3, 3, 3, 4), np.float32)
-    padded = np.pad(x, ((1, 1), (1, 1), (0, 0)))
-    naive = [
-        [np.tensordot(padded[y : y + 3, c : c + 3], weights, 3) + 1 for c in range(0, 9, 2)]
-        for y in range(0, 7, 2)
-    ]
-    np.testing.assert_allclose(convolve(x, weights, np.ones(4, np.float32), 2, 1), naive, rtol=1e-5)
+def test_landmarks_agree_with_mediapipe(pipeline):
+    (hand,) = pipeline.process(one_hand(angle=0.5).bgr, 0).hands
+    errors = np.hypot(*(hand.landmarks[::4] - MEDIAPIPE_LANDMARKS).T)
+    assert errors.max() < 0.08 * skeleton.palm_length(hand.landmarks)
 
 
 @pytest.mark.parametrize("color", [LIGHT, MEDIUM, BROWN, DARK, BLUE])

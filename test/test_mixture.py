@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.mixture import GaussianMixture
 
-from skin_detection_ros.color.catalog import Catalog
 from skin_detection_ros.color.mixture import Mixture, fit, jones_rehg
 from skin_detection_ros.color.table import bin_centers, look_up
+from skin_detection_ros.models.catalog import Catalog
 
 
 def test_density_agrees_with_scipy():

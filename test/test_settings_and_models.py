@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scenes import one_hand
 
-from skin_detection_ros.color.catalog import Catalog
 from skin_detection_ros.color.table import look_up
 from skin_detection_ros.errors import InputError
 from skin_detection_ros.io.archive import write_archive
+from skin_detection_ros.models.catalog import Catalog
 from skin_detection_ros.settings import Settings, parse_assignment, reference_table
 
 ROOT = Path(__file__).parents[1]
@@ -95,4 +95,3 @@ def test_a_calibration_stored_in_format_1_still_opens_whole():
         catalog.hand_table, np.array([[(200, 120, 40), (88, 136, 176)]], np.uint8)
     )[0]
     assert wood < 0 < glove
-    assert 0.05 < catalog.glove.palm < 0.25

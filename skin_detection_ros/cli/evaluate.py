@@ -1,4 +1,4 @@
-"""Score the pipeline on labelled sets, and draw the worst cases."""
+"""Score the pipeline on labelled masks, clips or boxes, and draw its mistakes."""
 
 import argparse
 import json
@@ -8,34 +8,53 @@ from .options import add_sets, add_settings, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_sets(parser)
+    add_sets(parser, "images/ with masks/ or boxes.csv, or videos with hand_points.csv")
     parser.add_argument(
         "-o",
         "--output",
         type=Path,
         default=Path("evaluation"),
-        help="gets scores.json and worst.png (default: %(default)s)",
+        help="gets scores.json, and worst.png, clips.png or boxes.png (default: %(default)s)",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the tables")
     add_settings(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from ..io.files import write_atomically
     from ..io.pictures import write_picture
-    from ..offline.datasets import find_sets
-    from ..offline.evaluation import draw_worst, evaluate, still_masker, summarize
+    from ..offline import evaluation
+    from ..offline.datasets import find_labelled
     from ..offline.scores import format_table
+    from ..pipeline import HandPipeline
 
     settings = settings_of(args)
-    sets = find_sets(args.folders)
-    masker = still_masker(settings)
-    scores = evaluate(sets, masker)
-    rows = summarize(scores)
-    report = json.dumps(
-        {"overall": rows["overall"], "sets": dict(list(rows.items())[:-1])}, indent=2
-    )
-    write_atomically(args.output / "scores.json", report.encode())
-    write_picture(args.output / "worst.png", draw_worst(sets, scores, masker))
-    table = f"{format_table(rows)}\nscores.json and worst.png are in {args.output}"
-    print(report if args.json else table)
+    sets, clips, boxes = find_labelled(args.folders)
+    pipeline = HandPipeline(settings)
+    report: dict[str, object] = {}
+    tables, pictures = [], {}
+    if sets:
+        masker = evaluation.masker_of(pipeline)
+        scores = evaluation.evaluate(sets, masker)
+        rows = evaluation.summarize(scores)
+        report |= {"overall": rows["overall"], "sets": dict(list(rows.items())[:-1])}
+        tables.append(format_table(rows))
+        pictures["worst.png"] = evaluation.draw_worst(sets, scores, masker)
+    if clips:
+        rows, pictures["clips.png"] = evaluation.evaluate_clips(
+            clips, evaluation.player_of(pipeline)
+        )
+        report["clips"] = rows
+        tables.append(format_table(rows, "clips"))
+    if boxes:
+        rows, pictures["boxes.png"] = evaluation.evaluate_boxes(
+            boxes, evaluation.finder_of(pipeline)
+        )
+        report["boxes"] = rows
+        tables.append(format_table(rows, "boxes"))
+    text = json.dumps(report, indent=2)
+    write_atomically(args.output / "scores.json", text.encode())
+    for name, picture in pictures.items():
+        write_picture(args.output / name, picture)
+    written = f"scores.json and {', '.join(pictures)} are in {args.output}"
+    print(text if args.json else "\n\n".join([*tables, written]))

@@ -1,9 +1,8 @@
-"""Fetch the detector's weights, for a robot that will be offline."""
+"""Fetch the networks' pretrained weights, for a robot that will be offline."""
 
 import argparse
 from pathlib import Path
 
-from ..errors import InputError
 from .options import add_settings, settings_of
 
 
@@ -15,13 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..detection.weights import download_weights, weights_folder
+    from ..detection.weights import download_weights
     from ..io.files import cache_folder
 
     folder = Path(args.output or settings_of(args).model_dir or cache_folder()).expanduser()
-    try:
-        weights_folder(str(folder))
-    except InputError:
-        download_weights(folder)
-        weights_folder(str(folder))
+    download_weights(folder)
     print(f"The weights are in {folder.resolve()}")

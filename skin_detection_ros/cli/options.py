@@ -22,8 +22,8 @@ def settings_of(args: argparse.Namespace) -> Settings:
     return Settings(**dict(map(parse_assignment, args.set)))
 
 
-def add_sets(parser: argparse.ArgumentParser) -> None:
-    text = "a set, which holds images/ and masks/, or a folder of sets"
+def add_sets(parser: argparse.ArgumentParser, holds: str = "images/ and masks/") -> None:
+    text = f"a set, which holds {holds}, or a folder of sets"
     parser.add_argument("folders", type=Path, nargs="+", metavar="DIR", help=text)
 
 

@@ -34,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from ..color.catalog import Catalog
     from ..io.archive import write_archive
+    from ..models.catalog import Catalog
     from ..offline import color_training as training
     from ..offline.datasets import find_sets
 

@@ -1,1 +1,1 @@
-"""The palm and landmark networks, and where to point them."""
+"""The networks that find, verify and measure hands, and where to point them."""

@@ -53,9 +53,8 @@ class Crop(NamedTuple):
         matrix[:, 2] += to_canvas[:, 2]
         return cv2.warpAffine(sample, matrix, size, borderValue=outside)
 
-    def resembles(self, other: "Crop") -> bool:
-        near = math.dist(self.center, other.center) < 0.1 * self.size
-        return near and 0.8 < self.size / other.size < 1.25 and self.up @ other.up > 0.9
+    def touches(self, other: "Crop") -> bool:
+        return math.dist(self[:2], other[:2]) < (self.size + other.size) / 2
 
     def moved(self, shift: np.ndarray) -> "Crop":
         return self._replace(x=self.x + shift[0], y=self.y + shift[1])
@@ -65,12 +64,22 @@ class Crop(NamedTuple):
         return np.array([self.x, self.y])
 
     @property
+    def corners(self) -> np.ndarray:
+        return self.to_picture(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2, 1)
+
+    @property
     def up(self) -> np.ndarray:
         return np.array([math.sin(self.angle), -math.cos(self.angle)])
 
     def smooth_sample(self, image: np.ndarray, side: int) -> np.ndarray:
         """A sample with little aliasing, where the picture's edge is continued outward."""
         large = self.sample(image, 2 * side, cv2.BORDER_REPLICATE)
+        return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
+
+    def network_input(self, bgr: np.ndarray, side: int) -> np.ndarray:
+        """A sample with little aliasing, which is gray beyond the picture's edge."""
+        fine = 2 if self.size > 1.3 * side else 1
+        large = self.sample(bgr, fine * side, outside=OUTSIDE)
         return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
 
 
@@ -91,6 +100,6 @@ def resizing(scale: np.ndarray, origin: tuple[int, int] = (0, 0)) -> np.ndarray:
     return np.array([[x, 0, (0.5 - origin[0]) * x - 0.5], [0, y, (0.5 - origin[1]) * y - 0.5]])
 
 
-def angle_of(direction: np.ndarray) -> float:
+def angle_of(direction: np.ndarray | tuple[float, float]) -> float:
     """The angle of the crop whose up is this direction (x, y)."""
     return math.atan2(direction[0], -direction[1])

@@ -1,6 +1,7 @@
 """The geometry of a hand's 21 landmarks (21, 2), in MediaPipe's order."""
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +14,13 @@ PALM = [0, 1, 2, 5, 9, 13, 17]
 FINGERS = [[0, 1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20]]
 _AVERAGE_BONES = 0.18  # metres from an adult's wrist to the tip of the middle finger
 _SUBPIXEL_BITS = 3
+
+
+class Pose(NamedTuple):
+    presence: float  # the landmark network's probability that this is a hand
+    points: np.ndarray  # (21, 2), pixels
+    shape: np.ndarray  # (21, 3), metres, in the axes of the crop that it was given
+    embedding: np.ndarray  # (672,): its last layer
 
 
 def direction(points: np.ndarray) -> np.ndarray:
@@ -43,7 +51,7 @@ def landmark_crop(points: np.ndarray) -> Crop:
     return Crop(x, y, max(2 * sides.max(), 8.0), angle_of(up))
 
 
-def outline_crop(points: np.ndarray) -> Crop:
+def enclosing_crop(points: np.ndarray) -> Crop:
     """An upright crop that holds the whole hand and a little of its surroundings."""
     up = direction(points)
     (x, y), sides = _bounds(points, up)
@@ -57,14 +65,6 @@ def draw(canvas: np.ndarray, points: np.ndarray, thickness: float, color: int = 
     bones = [fixed[chain] for chain in (*FINGERS, [0, 17])]
     cv2.polylines(canvas, bones, False, color, max(round(thickness), 1), cv2.LINE_8, _SUBPIXEL_BITS)
     return canvas
-
-
-def same_hand(a: np.ndarray, b: np.ndarray) -> bool:
-    """Whether two skeletons are two sightings of one hand, and not two hands that overlap."""
-    size = max(palm_length(a), palm_length(b))
-    return bool(
-        np.hypot(*(a - b).T).mean() < 0.55 * size or math.dist(a.mean(0), b.mean(0)) < 0.3 * size
-    )
 
 
 def pixels_a_metre(points: np.ndarray, shape: np.ndarray) -> float:

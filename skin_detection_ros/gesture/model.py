@@ -6,8 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from ..geometry import skeleton
 from ..geometry.crops import Crop
-from ..geometry.detection import Detection
+from ..geometry.skeleton import Pose
 from ..io.archive import SHIPPED, Arrays, checked, reading
 from ..result import NO_GESTURE
 from . import network
@@ -19,13 +20,13 @@ _LEAST_PROBABILITY = 0.5
 _PAPER_SIZE = (160, 120)
 
 
-def describe(kind: str, bgr: np.ndarray, hand: Detection) -> np.ndarray:
+def describe(kind: str, bgr: np.ndarray, hand: Pose) -> np.ndarray:
     """The input of a `pose` or an `edges` classifier."""
     if kind == "pose":
-        assert hand.embedding is not None
         return pose_features(hand.points, hand.shape, hand.embedding)
     width, height = _PAPER_SIZE
-    around = Crop(hand.crop.x, hand.crop.y, 1.1 * hand.crop.size * width / height)
+    x, y, size, _ = skeleton.enclosing_crop(hand.points)
+    around = Crop(x, y, 1.1 * size * width / height)
     picture = around.sample(bgr, width, cv2.BORDER_REPLICATE)[(width - height) // 2 :][:height]
     return network.shrink(fuse(picture, find_edges(picture)))
 
@@ -38,7 +39,8 @@ class GestureModel:
         if self.kind == "pose":
             checked(arrays, "pose", weights=(FEATURES, len(self.labels)), bias=(len(self.labels),))
         else:
-            trial = network.logits(arrays, np.ones((*network.SIZE[::-1], 1), np.float32))
+            self._network = network.compile_network(arrays)
+            (trial,) = self._network(np.ones((*network.SIZE[::-1], 1), np.float32))
             if trial.shape != (len(self.labels),) or not np.isfinite(trial).all():
                 raise ValueError("its network does not give one number for each label")
 
@@ -47,13 +49,13 @@ class GestureModel:
         if self.kind == "pose":
             logits = features @ self._arrays["pose_weights"] + self._arrays["pose_bias"]
         else:
-            logits = network.logits(self._arrays, features)
+            (logits,) = self._network(features)
         label = self.labels[logits.argmax()]
         probability = float(1 / np.exp(logits - logits.max()).sum())
         is_sure = label != NO_GESTURE and probability >= _LEAST_PROBABILITY
         return (label, probability) if is_sure else (NO_GESTURE, 0.0)
 
-    def classify(self, bgr: np.ndarray, hand: Detection) -> tuple[str, float]:
+    def classify(self, bgr: np.ndarray, hand: Pose) -> tuple[str, float]:
         if self._knows_thumbs_up and is_thumbs_up(hand.points, hand.shape):
             return "thumbs_up", hand.presence
         return self.predict(describe(self.kind, bgr, hand))

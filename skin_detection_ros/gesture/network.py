@@ -1,12 +1,14 @@
 """The paper's 12-layer network, on a smaller picture and with a stride of 2 in its 5x5 layer."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import cv2
 import numpy as np
 
-from ..runtime.layers import convolve, relu
+from ..io.archive import checked
+from ..runtime.litert import Graph, Network, Tensor
 
 SIZE = (64, 48)
 _CONVOLUTIONS = ((1, 1), (5, 2), (3, 1), (3, 1), (3, 1), (3, 1))  # side and stride; 32 filters each
@@ -21,7 +23,7 @@ def shrink(picture: np.ndarray) -> np.ndarray:
 def forward(
     x: Any, convolution: Callable[..., Any], pool: Callable[[Any], Any], dense: Callable[..., Any]
 ) -> Any:
-    """The graph, written once for NumPy and for training, which drops out before each `dense`."""
+    """The graph, written once for LiteRT and for training, which drops out before each `dense`."""
     for index, (side, stride) in enumerate(_CONVOLUTIONS):
         x = convolution(f"convolution{index}", x, 32, side, stride)
         if index in _POOL_AFTER:
@@ -29,17 +31,19 @@ def forward(
     return dense("out", dense("hidden", x))
 
 
-def logits(arrays: Mapping[str, np.ndarray], x: np.ndarray) -> np.ndarray:
-    def convolution(name: str, x: np.ndarray, channels: int, side: int, stride: int) -> np.ndarray:
-        return relu(convolve(x, arrays[name], arrays[f"{name}_bias"], stride))
+def compile_network(arrays: Mapping[str, np.ndarray]) -> Network:
+    """Convolutions are stored as (side, side, in, out), and dense layers as (in, out)."""
+    graph = Graph(*SIZE[::-1], 1)
 
-    def pool(x: np.ndarray) -> np.ndarray:
-        return np.maximum(
-            np.maximum(x[::2, ::2], x[1::2, ::2]), np.maximum(x[::2, 1::2], x[1::2, 1::2])
-        )
+    def convolution(name: str, x: Tensor, channels: int, side: int, stride: int) -> Tensor:
+        stored = {name: (side, side, x.shape[3], channels), f"{name}_bias": (channels,)}
+        weights, bias = checked(arrays, "", **stored)
+        return graph.relu(graph.convolve(x, weights.transpose(3, 0, 1, 2), bias, stride, pad=False))
 
-    def dense(name: str, x: np.ndarray) -> np.ndarray:
-        x = x.ravel() @ arrays[name] + arrays[f"{name}_bias"]
-        return x if name == "out" else relu(x)
+    def dense(name: str, x: Tensor) -> Tensor:
+        inputs = math.prod(x.shape)
+        weights, bias = checked(arrays, "", **{name: (inputs, "n"), f"{name}_bias": ("n",)})
+        x = graph.dense(graph.reshape(x, 1, inputs), weights.T, bias)
+        return x if name == "out" else graph.relu(x)
 
-    return forward(x, convolution, pool, dense)
+    return graph.compile(forward(graph.input, convolution, graph.pool, dense))

@@ -56,7 +56,8 @@ def named(prefix: str, part: Any) -> dict[str, Any]:
 def checked(arrays: Arrays, prefix: str, **shapes: tuple[int | str, ...]) -> list[np.ndarray]:
     """The finite arrays `prefix_name` of these shapes. A letter is any size, the same in all."""
     sizes: dict[int | str, int] = {}
-    found = [arrays[f"{prefix}_{name}"] for name in shapes]
+    shapes = {f"{prefix}_{name}" if prefix else name: shape for name, shape in shapes.items()}
+    found = [arrays[name] for name in shapes]
     for (name, shape), array in zip(shapes.items(), found, strict=True):
         wanted = [
             sizes.setdefault(size, actual) if isinstance(size, str) else size
@@ -64,5 +65,5 @@ def checked(arrays: Arrays, prefix: str, **shapes: tuple[int | str, ...]) -> lis
         ]
         fits = array.ndim == len(shape) and list(array.shape) == wanted and array.size
         if not (fits and np.isfinite(array).all()):
-            raise ValueError(f"its array {prefix}_{name} is not finite numbers of shape {shape}")
+            raise ValueError(f"its array {name} is not finite numbers of shape {shape}")
     return found

@@ -12,8 +12,9 @@ from rosbags.rosbag2 import ReaderError
 from rosbags.typesys import Stores, get_typestore
 
 from ..errors import InputError
+from ..geometry.frame import Frame
 from .encodings import ENCODINGS, decode_camera, decode_color
-from .frames import Frame, Source
+from .frames import Source
 from .media import DEFAULT_RATE
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")

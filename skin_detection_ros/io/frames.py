@@ -4,19 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import InputError
-from ..geometry.camera import Camera
-
-
-@dataclass(frozen=True)
-class Frame:
-    bgr: np.ndarray
-    stamp: float  # seconds
-    name: str  # unique in its source, and fit for a file name
-    depth: np.ndarray | None = None  # metres, aligned to `bgr`
-    camera: Camera | None = None
+from ..geometry.frame import Frame
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from pathlib import Path
 import cv2
 
 from ..errors import InputError
-from .frames import Frame, Source
+from ..geometry.frame import Frame
+from .frames import Source
 from .pictures import check_size, read_picture
 
 DEFAULT_RATE = 30.0

@@ -1,68 +1,98 @@
-"""Fitting the color mixtures to one cell, from footage that nobody has labelled."""
+"""Fitting the color mixtures and the verifier to one cell, from footage with no labels."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from ..color.catalog import Catalog
 from ..color.model import ColorModel
+from ..detection.detectors import Detectors
 from ..errors import InputError
 from ..io.archive import Arrays, named
 from ..io.pictures import HAND
+from ..models.catalog import Catalog
 from .color_counts import ColorCounts
-from .scores import Summary, score_picture, summarize_set
+from .evaluation import Finder
+from .exemplars import teach
+from .labellers import Labelled, evenly, median_picture
+from .scores import Summary, ratio, score_picture, summarize_set
 
 # The shipped mixtures keep these shares, so that a color which the footage did not show scores
 # no lower than it did: another person's hand is still skin.
 _ANY_SKIN, _ANY_BACKGROUND = 0.25, 0.1
 _LEAST_FRAMES, _LEAST_SEPARATION = 10, 0.6
 _HELD_OUT = 5  # one run of frames in this many
-
-
-class Labelled(NamedTuple):
-    bgr: np.ndarray
-    labels: np.ndarray  # HAND, UNSCORED or 0
+_MOST_TRIED = 12  # held-out frames of each kind, on which `guided` is tried
 
 
 class Calibration(NamedTuple):
     arrays: Arrays
+    has_colors: bool  # whether color parts the hands from the cell, so that mixtures were fitted
     held_out: list[Labelled]
+    held_out_empty: list[np.ndarray]
 
 
-def calibrate(frames: list[Labelled], is_glove: bool) -> Calibration:
-    with_hands = sum((frame.labels == HAND).any() for frame in frames)
+def calibrate(detectors: Detectors, frames: list[Labelled], empty: list[Labelled]) -> Calibration:
+    """With `empty` footage, the hands are taken to be gloved."""
+    scenery, held_out_empty = _split(empty)
+    if not empty and frames:
+        still = median_picture([frame.bgr for frame in frames])
+        scenery = [Labelled(still, np.zeros(still.shape[:2], np.uint8))]
+    fitted, held_out = _split(frames)
+    exemplars, fitted = teach(detectors, fitted, scenery, is_scenery_empty=bool(empty))
+    with_hands = sum((frame.labels == HAND).any() for frame in fitted)
     if with_hands < _LEAST_FRAMES:
-        remedy = "Work in view for half a minute" + (
-            "." if is_glove else "; for gloves, add --empty."
-        )
+        remedy = "Work in view for half a minute" + ("." if empty else "; for gloves, add --empty.")
         raise InputError(
-            f"Only {with_hands} of the {len(frames)} frames sampled show a clear hand, and "
+            f"Only {with_hands} of the {len(fitted)} frames sampled show a clear hand, and "
             f"{_LEAST_FRAMES} are needed. {remedy}"
         )
+    colors = _fit_colors(fitted, is_glove=bool(empty))
+    held_out = teach(detectors, held_out, scenery[:1], is_scenery_empty=bool(empty))[1]
+    arrays = {**colors, **named("exemplars", exemplars)}
+    return Calibration(arrays, bool(colors), held_out, [frame.bgr for frame in held_out_empty])
+
+
+def _split(frames: list[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+    """Those to fit on, and those held out."""
     run = max(len(frames) // (3 * _HELD_OUT), 1)
-    is_held = [index // run % _HELD_OUT == _HELD_OUT // 2 for index in range(len(frames))]
+    parts: tuple[list[Labelled], list[Labelled]] = [], []
+    for index, frame in enumerate(frames):
+        parts[index // run % _HELD_OUT == _HELD_OUT // 2].append(frame)
+    return parts
+
+
+def _fit_colors(frames: list[Labelled], is_glove: bool) -> Arrays:
+    """Nothing, if the hands have the same colors as the cell."""
     counts = ColorCounts()
-    for (bgr, labels), held in zip(frames, is_held, strict=True):
-        if not held:
-            counts.add(_relit(bgr[labels == HAND]), is_skin=True)
-            counts.add(_relit(bgr[labels == 0][::4]), is_skin=False)
+    for bgr, labels in frames:
+        counts.add(_relit(bgr[labels == HAND]), is_skin=True)
+        counts.add(_relit(bgr[labels == 0][::4]), is_skin=False)
     # Jones and Rehg's skin has no component near a glove's color; their non-skin covers them all.
     cell, _ = counts.fit(skin_start="nonskin" if is_glove else "skin")
     false, true = counts.roc(cell)
     if (true - false).max() < _LEAST_SEPARATION:
-        raise InputError(
-            "The hands have the same colors as the cell, so color can't part them. Change the "
-            "gloves, the mat or the light."
-        )
+        return {}
     shipped = Catalog().mixtures
     nonskin = cell.nonskin.joined(shipped.nonskin, _ANY_BACKGROUND)
     skin = shipped.skin if is_glove else cell.skin.joined(shipped.skin, _ANY_SKIN)
-    arrays = dict(ColorModel(skin, nonskin).arrays())
-    if is_glove:
-        arrays |= {**named("glove", cell.skin), "glove_palm": np.array(_palm_share(frames))}
-    return Calibration(arrays, [frame for frame, held in zip(frames, is_held, strict=True) if held])
+    return {**ColorModel(skin, nonskin).arrays(), **(named("glove", cell.skin) if is_glove else {})}
+
+
+def count_hands(calibration: Calibration, find: Finder) -> Summary:
+    """On held-out frames, each as a first frame. A hand is false if it holds no labelled one."""
+    found, false, empty_false = list[bool](), 0, 0
+    for bgr, labels in (frames := evenly(calibration.held_out, _MOST_TRIED)):
+        report = find(bgr)
+        found += score_picture(report.mask, labels).found
+        false += sum(not (labels[roi.window] == HAND).any() for roi in report.rois)
+    for bgr in (empty := evenly(calibration.held_out_empty, _MOST_TRIED)):
+        empty_false += len(find(bgr).rois)
+    return {
+        "hands found": ratio(sum(found), len(found)),
+        "false hands a frame": ratio(false, len(frames)),
+        "false hands in --empty": ratio(empty_false, len(empty)),
+    }
 
 
 def compare(frames: list[Labelled], masks: Iterable[np.ndarray]) -> Summary:
@@ -76,12 +106,3 @@ def _relit(pixels: np.ndarray) -> np.ndarray:
     """The pixels (n, 3) a little darker and lighter too, as the light will not stay as it was."""
     gains = np.resize([1.0, 0.88, 1.0, 1.1], len(pixels))[:, None]
     return np.minimum(pixels * gains, 255).astype(np.uint8)
-
-
-def _palm_share(frames: list[Labelled]) -> float:
-    def areas() -> Iterator[float]:
-        for _, labels in frames:
-            stats = cv2.connectedComponentsWithStats((labels == HAND).view(np.uint8))[2]
-            yield from stats[1:, cv2.CC_STAT_AREA] / labels.shape[1] ** 2
-
-    return float(np.sqrt(np.percentile(list(areas()), 75)))

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..io.listing import pictures_in
 from ..io.pictures import read_mask, read_picture
+from . import boxes, clips
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,35 @@ class Example:
         return bgr, labels
 
 
+def find_labelled(
+    folders: list[Path],
+) -> tuple[dict[Path, list[Example]], list[clips.Clip], dict[Path, np.ndarray]]:
+    """Everything in or below the folders: sets with masks, clips, and pictures with boxes."""
+    sets, videos, boxed = {}, [], {}
+    for folder in folders:
+        roots = sorted(table.parent for table in folder.glob(f"**/{boxes.TABLE}"))
+        masked = [r for r in _roots(folder) if r not in roots or (r / "masks").is_dir()]
+        own = clips.find_clips(folder)
+        if not (roots or masked or own):
+            raise InputError(
+                f"{folder} holds no set. A set is a folder with images/ and masks/, with images/ "
+                f"and {boxes.TABLE}, or with videos and {clips.TABLE}."
+            )
+        videos += own
+        sets.update({root: _examples(root) for root in masked})
+        boxed.update({path: b for root in roots for path, b in boxes.read_boxes(root).items()})
+    return sets, videos, boxed
+
+
+def _roots(folder: Path) -> list[Path]:
+    return sorted(images.parent for images in folder.glob("**/images") if images.is_dir())
+
+
 def find_sets(folders: list[Path]) -> dict[Path, list[Example]]:
     """The examples of every set in or below the folders."""
     sets = {}
     for folder in folders:
-        found = sorted(images.parent for images in folder.glob("**/images") if images.is_dir())
-        if not found:
+        if not (found := _roots(folder)):
             raise InputError(f"{folder} holds no set. A set is a folder with images/ and masks/.")
         sets.update({root: _examples(root) for root in found})
     return sets

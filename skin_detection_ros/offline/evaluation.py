@@ -1,35 +1,99 @@
-"""Running any mask maker over labelled sets."""
+"""Running any hand finder over labelled sets, clips and boxes."""
 
 import os
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..io.pictures import HAND, UNSCORED
-from ..output.overlay import caption
+from ..io.pictures import HAND, UNSCORED, read_picture
 from ..pipeline import HandPipeline
+from ..result import Result
 from ..settings import Settings
+from . import sheets
+from .boxes import score_boxes, summarize_boxes
+from .clips import Clip, score_clip, summarize_clips
 from .datasets import Example
-from .scores import PictureScore, Summary, score_picture, summarize_set, summarize_sets
+from .scores import (
+    Mistakes,
+    PictureScore,
+    Report,
+    Summary,
+    score_picture,
+    summarize_set,
+    summarize_sets,
+)
 
 Masker = Callable[[np.ndarray], np.ndarray]
+Finder = Callable[[np.ndarray], Report]
+Player = Callable[[Clip], Iterable[Report]]
 Sets = dict[Path, list[Example]]
 Scores = dict[Path, list[PictureScore]]
-_TILE, _COLUMNS, _WORST = 320, 4, 12
+Outcome = tuple[dict[str, Summary], np.ndarray]  # a row a folder and `overall`, and the mistakes
+_WORST = 12
+
+
+def report_of(bgr: np.ndarray, result: Result) -> Report:
+    return Report(bgr, result.mask, [hand.roi for hand in result.hands])
+
+
+def finder_of(pipeline: HandPipeline) -> Finder:
+    """Each picture is a first frame."""
+
+    def find(bgr: np.ndarray) -> Report:
+        pipeline.reset()
+        return report_of(bgr, pipeline.process(bgr, 0.0))
+
+    return find
+
+
+def masker_of(pipeline: HandPipeline) -> Masker:
+    return lambda bgr: finder_of(pipeline)(bgr).mask
 
 
 def still_masker(settings: Settings) -> Masker:
-    pipeline = HandPipeline(settings)
+    return masker_of(HandPipeline(settings))
 
-    def masker(bgr: np.ndarray) -> np.ndarray:
+
+def player_of(pipeline: HandPipeline) -> Player:
+    def play(clip: Clip) -> Iterator[Report]:
         pipeline.reset()
-        return pipeline.process(bgr, 0.0).mask
+        return (report_of(f.bgr, pipeline.process(f.bgr, f.stamp)) for f in clip.frames())
 
-    return masker
+    return play
+
+
+def evaluate_clips(clips: list[Clip], play: Player) -> Outcome:
+    progress = tqdm(clips, unit="clip", disable=None, leave=False)
+    return by_folder([(c.path.parent, score_clip(c, play(c))) for c in progress], summarize_clips)
+
+
+def evaluate_boxes(boxes: dict[Path, np.ndarray], find: Finder) -> Outcome:
+    scores = [
+        (path.parents[1], score_boxes(path, own, find(read_picture(path))))
+        for path, own in tqdm(boxes.items(), unit="picture", disable=None, leave=False)
+    ]
+    return by_folder(scores, summarize_boxes)
+
+
+def by_folder(
+    scores: list[tuple[Path, Mistakes]], summary: Callable[[list[Mistakes]], Summary]
+) -> Outcome:
+    folders = defaultdict(list)
+    for folder, score in scores:
+        folders[folder].append(score)
+    rows = dict(zip(_short_names(folders), map(summary, folders.values()), strict=True))
+    every = [score for _, score in scores]
+    tiles = [tile for score in every for tile in score.tiles]
+    return {**rows, "overall": summary(every)}, sheets.sheet(tiles)
+
+
+def _short_names(roots: Collection[Path]) -> list[str]:
+    shared = os.path.commonpath([root.resolve().parent for root in roots])
+    return [os.path.relpath(root.resolve(), shared) for root in roots]
 
 
 def evaluate(sets: Sets, masker: Masker) -> Scores:
@@ -46,8 +110,7 @@ def evaluate(sets: Sets, masker: Masker) -> Scores:
 
 def summarize(scores: Scores) -> dict[str, Summary]:
     """A row a set, by its shortest unique name, and then `overall`."""
-    shared = os.path.commonpath([root.resolve().parent for root in scores])
-    rows = {os.path.relpath(root.resolve(), shared): summarize_set(s) for root, s in scores.items()}
+    rows = dict(zip(_short_names(scores), map(summarize_set, scores.values()), strict=True))
     return {**rows, "overall": summarize_sets(scores.values())}
 
 
@@ -61,17 +124,12 @@ def draw_worst(sets: Sets, scores: Scores, masker: Masker) -> np.ndarray:
         ),
         key=lambda item: item[0],
     )[:_WORST]
-    sheet = np.zeros((-(-len(ranked) // _COLUMNS) * _TILE, _COLUMNS * _TILE, 3), np.uint8)
-    for index, (iou, example) in enumerate(ranked):
+    tiles = []
+    for iou, example in ranked:
         bgr, labels = example.read()
-        scale = _TILE / max(labels.shape)
-        size = [max(int(side * scale), 1) for side in labels.shape[::-1]]
-        masks = (cv2.resize(m, size, None, 0, 0, cv2.INTER_NEAREST) for m in (masker(bgr), labels))
-        tile = marked(cv2.resize(bgr, size, interpolation=cv2.INTER_AREA), *masks)
-        caption(tile, f"{example.picture.parents[1].name}/{example.picture.stem} {iou:.2f}", 0, 0)
-        y, x = (_TILE * n for n in divmod(index, _COLUMNS))
-        sheet[y : y + size[1], x : x + size[0]] = tile
-    return sheet
+        title = f"{example.picture.parents[1].name}/{example.picture.stem} {iou:.2f}"
+        tiles.append(sheets.tile(marked(bgr, masker(bgr), labels), title))
+    return sheets.sheet(tiles)
 
 
 def marked(bgr: np.ndarray, mask: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -1,22 +1,24 @@
 """Pictures of gestures on disk, and the hand in each."""
 
-import csv
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..detection.attention import first_views
-from ..detection.detector import Detector
+from ..detection import search
+from ..detection.detectors import Networks
+from ..detection.follower import SEARCH_SIDE
+from ..detection.observation import Observation
 from ..errors import InputError
 from ..geometry import skeleton
-from ..geometry.detection import Detection
+from ..geometry.crops import Crop
+from ..geometry.skeleton import Pose
 from ..io.listing import pictures_in
+from ..io.tables import read_table
 
-_SURE, _POSSIBLE = 3.0, -2.0  # log odds; a picture of a gesture is known to hold a hand
+_CLEAR = 0.95  # the landmark network's presence, from which the search ends
 _LARGE = 0.14  # a palm length, as a share of the picture
 _BLOCKS = 5
-_COLUMNS = ("name", "label", "group")
 
 
 class Example(NamedTuple):
@@ -53,35 +55,30 @@ def _folders(parent: Path) -> list[Path]:
 
 def _indexed(folder: Path) -> list[Example]:
     paths = {key: path for path in pictures_in(folder / "images") for key in (path.stem, path.name)}
-    try:
-        lines = (folder / "index.csv").read_text(encoding="utf-8-sig").strip().splitlines()
-        table = csv.reader(lines, csv.Sniffer().sniff(lines[0], ",;\t"))
-        header, *rows = ([cell.strip() for cell in row] for row in table if "".join(row).strip())
-        name, label, group = map([title.lower() for title in header].index, _COLUMNS)
-        if not (rows and all(row[label] and row[group] for row in rows)):
-            raise ValueError("it has no rows, or a row has no label or group")
-        return [Example(paths[row[name]], row[label], row[group]) for row in rows]
-    except (LookupError, ValueError, csv.Error) as error:
-        raise InputError(
-            f"{folder / 'index.csv'} can't be used ({error!r}). It must be UTF-8 and start with "
-            "the columns name, label and group, and each name must be a picture in images/."
-        ) from error
+    rows = read_table(folder / "index.csv", "name", "label", "group")
+    if not rows:
+        raise InputError(f"{folder / 'index.csv'} has no rows. Add one for each picture.")
+    for place, cells in rows:
+        if not (cells["name"] in paths and cells["label"] and cells["group"]):
+            raise InputError(
+                f"{place} can't be used. Give a picture in images/, a label and a group."
+            )
+    return [Example(paths[cells["name"]], cells["label"], cells["group"]) for _, cells in rows]
 
 
-def main_hand(detector: Detector, skin: np.ndarray, bgr: np.ndarray) -> Detection | None:
-    """The surest hand in a picture. The search ends at the first view that shows a clear one."""
-    found: list[Detection] = []
-    for view in first_views(bgr.shape):
-        for palm in detector.palms(bgr, *view):
-            glance = detector.glance(bgr, palm.crop, view.tone, skin)
-            if glance and (study := detector.study(bgr, glance, skin, full=True)):
-                found.append(study)
-        large = [h for h in found if skeleton.palm_length(h.points) > _LARGE * max(bgr.shape)]
-        if any(hand.odds > _SURE for hand in large):
-            break
-    best = max(found, key=prominence, default=None)
-    return best if best and best.odds > _POSSIBLE else None
+def main_hand(networks: Networks, bgr: np.ndarray) -> Pose | None:
+    """The clearest large hand in a picture that is known to show one."""
+    height, width = bgr.shape[:2]
+    whole = Crop(width / 2, height / 2, 1.2 * max(height, width))
 
+    def prominence(pose: Pose) -> float:
+        return pose.presence + 0.3 * np.log(skeleton.palm_length(pose.points) / whole.size / _LARGE)
 
-def prominence(hand: Detection) -> float:
-    return min(hand.odds, _SURE + 1) + 3 * np.log(skeleton.palm_length(hand.points))
+    def poses(proposals: list[Observation]) -> list[Pose]:
+        found = (networks.landmarker.find(bgr, seen.box, None, turns=4) for seen in proposals)
+        return [pose for pose in found if pose]
+
+    found = poses(networks.follower.detect(bgr, whole, SEARCH_SIDE)[:1])
+    if not (found and found[0].presence > _CLEAR < prominence(found[0])):
+        found += poses(search.everywhere(networks.follower, bgr)[:3])
+    return max(found, key=prominence, default=None)

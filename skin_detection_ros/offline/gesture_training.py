@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from ..color.catalog import Catalog
-from ..detection.detector import Detector
+from ..detection.detectors import Networks
 from ..errors import InputError
-from ..geometry.detection import Detection
+from ..geometry.skeleton import Pose, landmark_crop
 from ..gesture.model import GestureModel, describe
 from ..gesture.pose import DIRECTIONAL
 from ..io.archive import Arrays
@@ -18,29 +17,29 @@ from ..runtime.one_core import one_core
 from .gesture_examples import Example, main_hand
 
 NOT_FOUND = "(no hand)"
-_SURE = 1.0  # log odds under which a hand is tested on but not learnt from
+_SURE = 0.8  # the landmark network's presence under which a hand is tested on but not learnt from
 _EPOCHS = 25
 
 
 class Described(NamedTuple):
     example: Example
-    hand: Detection | None
+    hand: Pose | None
     features: list[np.ndarray]  # as seen and mirrored, so that either hand is known; or none
 
 
 @one_core()
 def describe_examples(examples: list[Example], kind: str, model_dir: str = "") -> list[Described]:
-    detector, skin = Detector(model_dir), Catalog().any_skin_table
+    networks = Networks(model_dir)
     described = []
     for example in tqdm(examples, unit="picture", disable=None):
         bgr = read_picture(example.picture)
-        hand = main_hand(detector, skin, bgr)
+        hand = main_hand(networks, bgr)
         features = []
         if hand:
             mirrored = hand._replace(points=hand.points * (-1, 1) + (bgr.shape[1] - 1, 0))
             for picture, rough in ((bgr, hand), (np.ascontiguousarray(bgr[:, ::-1]), mirrored)):
-                if seen := detector.study(picture, rough, skin):
-                    features.append(describe(kind, picture, seen))
+                seen = networks.landmarker(picture, landmark_crop(rough.points))
+                features.append(describe(kind, picture, seen))
         described.append(Described(example, hand, features))
     return described
 
@@ -50,7 +49,7 @@ def fit_gestures(described: list[Described], kind: str, upright: bool = True) ->
     rows = [
         (features, one.example.label)
         for one in described
-        if one.hand and one.hand.odds > _SURE
+        if one.hand and one.hand.presence > _SURE
         for features in one.features
     ]
     labels, answers = np.unique([label for _, label in rows], return_inverse=True)

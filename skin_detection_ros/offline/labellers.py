@@ -2,25 +2,53 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 
 from ..errors import InputError
 from ..geometry import skeleton
+from ..geometry.frame import Frame
 from ..geometry.regions import Regions, rim
-from ..io.frames import Frame, Source
+from ..io.frames import Source
 from ..io.pictures import HAND, UNSCORED
 from ..pipeline import HandPipeline
 from ..result import HandState, Status
 from ..settings import Settings
-from .calibration import Labelled
 
 _SIDE = 640  # frames are reduced to this
 _PERIOD = 0.2  # seconds between the frames that are kept
 MOST_SECONDS = 300
 _DIFFERENT = 14  # levels, on top of the empty cell's own flicker
 _MOST_CHANGED = 0.5
+_MOST_VIEWS = 25
+_Item = TypeVar("_Item")
+
+
+class Labelled(NamedTuple):
+    bgr: np.ndarray
+    labels: np.ndarray  # HAND, UNSCORED or 0
+
+
+def evenly(items: list[_Item], most: int) -> list[_Item]:
+    picks = np.linspace(0, len(items), min(most, len(items)), endpoint=False)
+    return [items[int(index)] for index in picks]
+
+
+def sampled(frames: Iterable[Frame], source: Source) -> Iterator[np.ndarray]:
+    """A few pictures a second."""
+    return (frame.bgr for frame in itertools.islice(frames, 0, None, _step(source)))
+
+
+def _step(source: Source) -> int:
+    return 1 if source.stills else max(round(_PERIOD * source.rate), 1)
+
+
+def median_picture(pictures: list[np.ndarray]) -> np.ndarray:
+    """What stands still in them."""
+    alike = [bgr for bgr in pictures if bgr.shape == pictures[0].shape]
+    return np.median(evenly(alike, _MOST_VIEWS), axis=0).astype(np.uint8)
 
 
 def footage(source: Source, seconds: float) -> Iterator[Frame]:
@@ -44,7 +72,7 @@ def by_detector(frames: Iterable[Frame], source: Source, settings: Settings) -> 
         result = pipeline.process(frame.bgr, frame.stamp)
         if result.sight.state == Status.BLIND:
             blind = result.sight.reason
-        elif source.stills or index % max(round(_PERIOD * source.rate), 1) == 0:
+        elif index % _step(source) == 0:
             hands, doubt = np.zeros_like(result.mask), result.mask.copy()
             for hand in result.hands:
                 if hand.state == HandState.VERIFIED and hand.landmarks is not None:
@@ -62,23 +90,19 @@ def by_detector(frames: Iterable[Frame], source: Source, settings: Settings) -> 
     return labelled
 
 
-def by_entering(frames: Iterable[Frame], source: Source, empty: Iterable[Frame]) -> list[Labelled]:
+def by_entering(pictures: Iterable[np.ndarray], empty: list[np.ndarray]) -> list[Labelled]:
     """The far end of whatever reaches in over the picture's edge is a gloved hand."""
-    views = [frame.bgr for frame in itertools.islice(empty, 0, 300, 10)]
-    if len({view.shape for view in views}) != 1:
+    if len({view.shape for view in empty}) != 1:
         raise InputError("The --empty pictures differ in size. Take them all with one camera.")
-    cell = np.median(views, axis=0).astype(np.uint8)
-    tolerance = _DIFFERENT + np.percentile(
-        np.abs(np.array(views, np.float32) - cell).max(axis=3), 80, axis=0
-    )
+    cell, views = median_picture(empty), np.array(evenly(empty, _MOST_VIEWS), np.int16)
+    tolerance = _DIFFERENT + np.median(np.abs(views - cell).max(axis=3), axis=0)
     labelled, changes = [], []
-    step = 1 if source.stills else max(round(_PERIOD * source.rate), 1)
-    for frame in itertools.islice(frames, 0, None, step):
-        if frame.bgr.shape != cell.shape:
+    for bgr in pictures:
+        if bgr.shape != cell.shape:
             raise InputError("The footage and --empty differ in shape. Take both with one camera.")
-        changed, solid = _foreground(frame.bgr, cell, tolerance)
+        changed, solid = _foreground(bgr, cell, tolerance)
         changes.append(changed.mean() / 255)
-        labelled.append(Labelled(frame.bgr, _labels(_far_ends(solid), changed)))
+        labelled.append(Labelled(bgr, _labels(_far_ends(solid), changed)))
     if np.median(changes) > _MOST_CHANGED:
         raise InputError(
             "Most of the footage differs from --empty: the camera or the light has changed. Record "

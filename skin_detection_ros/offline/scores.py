@@ -1,16 +1,32 @@
 """How a mask is scored against its labels, and how scores are averaged."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..io.pictures import HAND, UNSCORED
+from ..result import Roi
 
 LEAST_SHARE = 0.001  # of the picture: the smallest hand that counts, and the smallest false alarm
 Summary = dict[str, float | None]
 COLUMNS = ("iou", "found", "false_alarms", "precision", "recall", "false_rate")
+
+
+class Report(NamedTuple):
+    """What any hand finder says of a picture."""
+
+    bgr: np.ndarray
+    mask: np.ndarray
+    rois: list[Roi]
+
+
+class Mistakes(NamedTuple):
+    counts: Counter[str]
+    tiles: list[np.ndarray]  # a small picture of each frame that has one
 
 
 @dataclass(frozen=True)
@@ -51,8 +67,8 @@ def summarize_set(scores: list[PictureScore]) -> Summary:
         "found": _mean(found for s in scores for found in s.found),
         "false_alarms": _mean(s.false_alarm for s in scores),
         "precision": hits / max(hits + extra, 1) if hits + missed else None,
-        "recall": hits / (hits + missed) if hits + missed else None,
-        "false_rate": extra / background if background else None,
+        "recall": ratio(hits, hits + missed),
+        "false_rate": ratio(extra, background),
     }
 
 
@@ -73,6 +89,10 @@ def format_table(rows: dict[str, Summary], title: str = "set") -> str:
         cells = {column: "-" if value is None else f"{value:.3f}" for column, value in row.items()}
         lines.append(f"{name:<{width}}" + "".join(f"  {cells[c]:>{max(9, len(c))}}" for c in cells))
     return "\n".join(lines)
+
+
+def ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

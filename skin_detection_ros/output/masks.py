@@ -1,61 +1,72 @@
 """A hand's mask at full resolution, from its outline, its learnt colors and the skin mixtures."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 from ..color.cells import find_cells
-from ..color.palette import LIMIT
+from ..color.palette import LIMIT, Palette
 from ..color.table import look_up_row
+from ..detection.observation import MOST_OUTLINE, Observation
 from ..geometry.crops import resizing
-from ..geometry.detection import SIDE
 from ..geometry.regions import Regions
 from ..geometry.stretch import stretched_row, widened
 from ..result import Roi
 from ..runtime.jit import inline, kernel
-from ..tracking.track import Track
 
 # The mixtures never veto: dark skin and gloves score low with them.
 MIXTURE_WEIGHT, MIXTURE_RANGE = 0.25, (-2.0, 3.0)
-_FOREARM_LENGTH, _FOREARM_SPREAD, _FOREARM_PRIOR = 4.0, 0.3, -0.5
-_COARSE = 128  # the prior is smooth, so it is laid out at no more than this size
+PALETTE_WEIGHT = 0.7
+OUTLINE_BIAS = -0.6
+_FOREARM_LENGTH, _FOREARM_SPREAD, _FOREARM_PRIOR = 2.2, 0.3, -0.5
+_COARSE = 128  # the outline is smooth, so it is laid out at no more than this size
 _NOTHING = -20.0
 
 
+class MaskSettings(NamedTuple):
+    skin: np.ndarray  # the mixtures' color table
+    levels: tuple[float, float]  # the logs of the pending and confirm thresholds
+    include_forearm: bool
+
+
+def predicted_mask(expected: Observation, shape: tuple[int, ...]) -> tuple[Roi, np.ndarray]:
+    window, prior = _lay_out(expected, shape, least=0.0)
+    return window.trim(cv2.compare(cv2.resize(prior, window[2:]), 0.0, cv2.CMP_GT))
+
+
 def hand_mask(
-    bgr: np.ndarray,
-    track: Track,
-    light: np.ndarray,
-    skin: np.ndarray,
-    levels: tuple[float, float],
-    include_forearm: bool,
+    bgr: np.ndarray, seen: Observation, palette: Palette, light: np.ndarray, settings: MaskSettings
 ) -> tuple[Roi, np.ndarray]:
     """A window of the picture, and the mask in it.
 
-    `levels` are the logs of the pending and confirm thresholds. The score does not depend on them,
-    so raising either can only shrink the mask.
+    The score does not depend on the thresholds, so raising either can only shrink the mask.
     """
-    reach = 0.0 if track.is_lost else LIMIT * track.color_weight + 1.5
-    x, y, width, height = cv2.boundingRect(cv2.compare(track.prior, -reach, cv2.CMP_GT))
-    corners = np.array([(a, b) for a in (x - 1, x + width) for b in (y - 1, y + height)])
-    corners = track.crop.to_picture(corners, SIDE)
-    arm = track.arm(_FOREARM_LENGTH, _FOREARM_SPREAD) if include_forearm else None
-    window = Roi.around(corners if arm is None else np.vstack([corners, arm]), bgr.shape)
-
-    size = window.width, window.height
-    coarse_size = min(window.width, _COARSE), min(window.height, _COARSE)
-    to_coarse = resizing(np.divide(coarse_size, size), (window.x, window.y))
-    coarse = track.crop.paste(track.prior, to_coarse, coarse_size, _NOTHING)
-    if track.is_lost:
-        return window.trim((cv2.resize(coarse, size) > 0).view(np.uint8) * np.uint8(255))
-    if arm is not None:
-        wedge = np.full_like(coarse, _NOTHING)
-        fixed = (arm @ to_coarse[:, :2].T + to_coarse[:, 2]).astype(np.int32)
-        coarse = np.maximum(coarse, cv2.fillConvexPoly(wedge, fixed, _FOREARM_PRIOR))
-
-    colors = track.palette.under(light), track.palette.log_ratios, track.color_weight, skin
-    pending, confirmed = _classify(bgr, tuple(window), widened(coarse, size[0]), colors, levels)
+    arm = seen.arm(_FOREARM_LENGTH, _FOREARM_SPREAD) if settings.include_forearm else None
+    window, prior = _lay_out(seen, bgr.shape, -LIMIT * PALETTE_WEIGHT - 1.5, arm)
+    colors = palette.under(light), palette.log_ratios, PALETTE_WEIGHT, settings.skin
+    rows = widened(np.minimum(prior + np.float32(OUTLINE_BIAS), MOST_OUTLINE), window.width)
+    pending, confirmed = _classify(bgr, tuple(window), rows, colors, settings.levels)
     regions = Regions(pending)
     return window.trim(regions.mask(regions.sums(confirmed) > 0))
+
+
+def _lay_out(
+    seen: Observation, shape: tuple[int, ...], least: float, arm: np.ndarray | None = None
+) -> tuple[Roi, np.ndarray]:
+    """The window in which the outline is above `least`, and a coarse picture of it there."""
+    x, y, width, height = cv2.boundingRect(cv2.compare(seen.outline, least, cv2.CMP_GT))
+    corners = np.array([(x - 1, y - 1), (x + width, y + height)])
+    corners = seen.window.to_picture(corners, len(seen.outline))
+    window = Roi.around(corners if arm is None else np.vstack([corners, arm]), shape)
+    size = min(window.width, _COARSE), min(window.height, _COARSE)
+    to_coarse = resizing(np.divide(size, window[2:]), window[:2])
+    prior = seen.window.paste(seen.outline, to_coarse, size, _NOTHING)
+    if arm is not None:
+        wedge = (arm @ to_coarse[:, :2].T + to_coarse[:, 2]).astype(np.int32)
+        lifted = cv2.fillConvexPoly(np.full_like(prior, _NOTHING), wedge, _FOREARM_PRIOR)
+        prior = np.maximum(prior, lifted)
+    return window, prior
 
 
 @kernel

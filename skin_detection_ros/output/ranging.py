@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..geometry.camera import Camera
+from ..geometry.frame import Frame
 from ..result import Hand, HandState, RangeSource
 
 _SAMPLES = 40  # along the longer side of a hand's mask
@@ -34,10 +35,9 @@ class Ranging:
     def __init__(self) -> None:
         self._histories: dict[int, _History] = {}
 
-    def locate(
-        self, hands: list[Hand], depth: np.ndarray | None, camera: Camera | None, now: float
-    ) -> None:
+    def locate(self, hands: list[Hand], frame: Frame) -> None:
         """Fill in each hand's metres. With no camera they stay unknown."""
+        depth, camera, now = frame.depth, frame.camera, frame.stamp
         if camera is None:
             self._histories = {}
             return

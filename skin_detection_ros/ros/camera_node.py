@@ -17,8 +17,9 @@ from std_msgs.msg import Header
 
 from ..errors import InputError
 from ..geometry.camera import Camera, pinhole
+from ..geometry.frame import Frame
 from ..io.encodings import decode_camera
-from ..io.frames import Frame, Source
+from ..io.frames import Source
 from ..io.opening import open_source
 from .inputs import DEPTH, IMAGE
 from .messages import byte_array, camera_message, image_message

@@ -11,6 +11,7 @@ SIDE = 128  # of the thumbnail, the longer one
 _SETTLE_SECONDS = 3.0  # a change that lies still this long, and is no hand, becomes background
 _NOISE, _CONTRAST = 7.0, 0.09  # a change exceeds this many levels plus this share of the level
 _LIGHT_STEP = 0.015
+_CUT_LIKENESS = 0.7  # a camera that swings keeps more than this from frame to frame
 
 
 def thumbnail(bgr: np.ndarray) -> np.ndarray:
@@ -50,32 +51,31 @@ class Scene:
         self.foreground = np.zeros_like(self.moving)  # differs from the background
         self.known = np.zeros_like(self.moving)  # where the background has been seen
         self.rim = rim(small.shape)
-        self.is_first = True  # until a second frame is seen
-        self.is_blind, self.was_blind = is_blind, False
+        self.is_new_view = True  # a first frame, or the first after a blind spell or a cut
+        self.is_blind = is_blind
         self.has_seen = not is_blind
         self.adapting = True  # while false, the background and known colors stay as they are
-        self.is_cut = self.was_cut = False  # whether this frame has little in common with the last
         self.background = small.astype(np.float32)
         self._unsettled = np.zeros(small.shape[:2], np.float32)  # seconds until it is background
 
     def observe(self, small: np.ndarray, is_blind: bool) -> None:
         """A blind frame says nothing of the scene, which stays as it was last seen."""
-        self.was_blind, self.is_blind = self.is_blind, is_blind
+        was_blind, self.is_blind = self.is_blind, is_blind
         if is_blind:
             self.moving = self.blank()
             return
-        last, self.small, self.is_first = self.small, small, False
+        last, self.small = self.small, small
         gain = _median_ratio(small, self.background)
         gain = gain if np.abs(gain - 1).max() > _LIGHT_STEP else np.ones(3)
-        self.moving = _differs(small, last, _median_ratio(small, last))
-        self.was_cut = self.is_cut
-        self.is_cut = cv2.countNonZero(self.moving) > 0.5 * self.moving.size
-        if self.is_cut:
+        self.moving = differs(small, last, _median_ratio(small, last))
+        has_shifted = cv2.countNonZero(self.moving) > 0.5 * self.moving.size
+        self.is_new_view = was_blind or (has_shifted and _likeness(small, last) < _CUT_LIKENESS)
+        if has_shifted:
             self.background[:], self.known[:] = small, 0
         elif (gain != 1).any():
             self.background = cv2.transform(self.background, np.diag(gain))
             self.light = self.light * gain
-        self.foreground = _differs(small, self.background, np.ones(3)) & self.known
+        self.foreground = differs(small, self.background, np.ones(3)) & self.known
 
     def learn(self, hands: np.ndarray, interval: float) -> None:
         """Update the background, except under `hands`."""
@@ -123,6 +123,12 @@ class Scene:
         return mask
 
 
+def _likeness(a: np.ndarray, b: np.ndarray) -> float:
+    """The correlation of two thumbnails, at the shift that suits it best."""
+    a, b = (cv2.resize(small, (32, 32), interpolation=cv2.INTER_AREA) for small in (a, b))
+    return float(cv2.matchTemplate(a, b[4:-4, 4:-4], cv2.TM_CCOEFF_NORMED).max())
+
+
 @kernel
 def _median_ratio(now: np.ndarray, before: np.ndarray) -> np.ndarray:
     """The change in each channel's gain (3,). It is 1 unless most of the picture agrees."""
@@ -143,9 +149,9 @@ def _median_ratio(now: np.ndarray, before: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _differs(now: np.ndarray, before: np.ndarray, gain: np.ndarray) -> np.ndarray:
-    differs = np.empty(now.shape[:2], np.uint8)
-    a, b, out = now.reshape(-1), before.reshape(-1), differs.reshape(-1)
+def differs(now: np.ndarray, before: np.ndarray, gain: np.ndarray) -> np.ndarray:
+    result = np.empty(now.shape[:2], np.uint8)
+    a, b, out = now.reshape(-1), before.reshape(-1), result.reshape(-1)
     gains = np.float32(gain[0]), np.float32(gain[1]), np.float32(gain[2])
     for i in range(out.size):
         changed = False
@@ -154,7 +160,7 @@ def _differs(now: np.ndarray, before: np.ndarray, gain: np.ndarray) -> np.ndarra
             limit = np.float32(_NOISE) + np.float32(_CONTRAST) * expected
             changed |= bool(abs(np.float32(a[3 * i + channel]) - expected) > limit)
         out[i] = 255 * changed
-    return differs
+    return result
 
 
 @kernel

@@ -16,9 +16,11 @@ _LEAST_MOVING = 8  # pixels
 class Motion:
     def __init__(self) -> None:
         self._until = -math.inf
+        self._explained: np.ndarray | int = 0
 
-    def is_in(self, scene: Scene, where: np.ndarray, now: float) -> bool:
-        """`where` is a mask of the thumbnail."""
+    def is_in(self, scene: Scene, watched: np.ndarray, explained: np.ndarray, now: float) -> bool:
+        """Both are masks of the thumbnail. What a hand has just left is explained too."""
+        where, self._explained = watched & ~(explained | self._explained), explained
         if now > self._until - _LATELY / 2 and _moves(scene, where):
             self._until = now + _LATELY
         return now < self._until

@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterator
 from math import sin
 
-from ..io.frames import Frame, Source
+from ..geometry.frame import Frame
+from ..io.frames import Source
 from ..io.media import DEFAULT_RATE
 from .bench import DARK, LIGHT, Actor, Bench, Pose, View
 

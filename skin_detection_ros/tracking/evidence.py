@@ -1,74 +1,82 @@
-"""What a hand's colors and the scene say about each pixel around its outline.
+"""What one frame shows about a track, for the transition to its next state."""
 
-`color` is the palette's log ratio. `facts` (h, w, 4) holds, from 0 to 255, how far each pixel is
-unchanged, new, moving, and taken by another hand.
-"""
+import math
 
+import cv2
 import numpy as np
 
-from ..geometry.detection import SIDE
-from ..runtime.jit import inline, kernel
-
-_UNCHANGED, _NEW, _MOVING, _TAKEN = range(4)
-_BACKGROUND = 3.0  # log odds against a pixel that looks as it did before the hand came
-
-
-@inline
-def _vote(color: np.float32, unchanged: int) -> np.float32:
-    odds = color - np.float32(_BACKGROUND / 255) * np.float32(unchanged)
-    return min(max(np.float32(0.5) * odds, np.float32(-1)), np.float32(1))
+from ..detection.observation import overlap
+from ..geometry.frame import Frame
+from ..scene.change import Scene
+from . import appearance
+from .config import TrackerConfig
+from .states import Evidence
+from .track import Track
 
 
-@kernel
-def votes(color: np.ndarray, facts: np.ndarray, visible: np.ndarray, hidden: float) -> np.ndarray:
-    """From -1 to 1: how well each pixel would do as a part of this hand."""
-    result, flat = np.empty(color.size, np.float32), facts.reshape(-1)
-    colors, seen = color.reshape(-1), visible.reshape(-1)
-    for i in range(len(result)):
-        own = _vote(colors[i], flat[4 * i + _UNCHANGED])
-        taken = np.float32(flat[4 * i + _TAKEN]) * np.float32(1 / 255)
-        result[i] = np.float32(seen[i]) * (own + (np.float32(hidden) - own) * taken)
-    return result.reshape(color.shape)
+def gather(
+    track: Track, others: list[Track], frame: Frame, scene: Scene, config: TrackerConfig
+) -> Evidence:
+    """`others` are the other confirmed hands that are seen in this frame."""
+    is_seen = track.seen_at == frame.stamp
+    unseen_time = round(track.unseen_time, 5)
+    evidence = Evidence(is_seen, unseen_time, track.belief, track.is_checked, track.was_established)
+    if not track.state.is_reported:
+        return evidence
+    evidence = evidence._replace(is_duplicate=_is_duplicate(track, others, config))
+    if is_seen and track.belief > config.drop_belief and not evidence.is_duplicate:
+        return evidence
+    return evidence._replace(
+        was_clear=track.was_clear,
+        has_arm=_has_arm(track, others, frame.bgr, scene, config),
+        has_left=_has_left(track, frame.bgr, scene, config),
+    )
 
 
-@kernel
-def tally(
-    outline: np.ndarray,
-    loose: np.ndarray,
-    color: np.ndarray,
-    facts: np.ndarray,
-    visible: np.ndarray,
-) -> tuple[int, int, int, int]:
-    """The outline's pixels that are in the picture, look like the hand, are hidden, and move."""
-    seen = support = hidden = stirred = 0
-    for y in range(SIDE):
-        for x in range(SIDE):
-            stirred += loose[y, x] > -2 and facts[y, x, _MOVING] > 127
-            if outline[y, x] > 0 and visible[y, x]:
-                seen += 1
-                if facts[y, x, _TAKEN] > 127:
-                    hidden += 1
-                elif _vote(color[y, x], facts[y, x, _UNCHANGED]) > -0.3:
-                    support += 1
-    return seen, support, hidden, stirred
+def _is_duplicate(track: Track, others: list[Track], config: TrackerConfig) -> bool:
+    """Of two tracks on one hand or its forearm, the clearer one stays, or else the older."""
+
+    def rank(one: Track) -> tuple[int, ...]:
+        return (
+            not one.unseen_time,
+            one.seen.score >= config.sure_score,
+            round(math.log2(one.seen.box.size)),
+            one.is_established,
+            -one.id,
+        )
+
+    def is_on_forearm(other: Track) -> bool:
+        wedge = other.seen.arm(config.forearm_length, spread=0.1).astype(np.float32)
+        return cv2.pointPolygonTest(wedge, tuple(track.seen.box.center), False) > 0
+
+    is_weak = track.seen.score < config.sure_score
+    return any(
+        overlap(track.predicted if track.unseen_time else track.seen, other.seen)
+        > config.duplicate_overlap
+        or (is_weak and is_on_forearm(other))
+        for other in others
+        if rank(other) > rank(track)
+    )
 
 
-@kernel
-def prior(
-    outline: np.ndarray,
-    loose: np.ndarray,
-    reaching: np.ndarray,
-    facts: np.ndarray,
-    staleness: float,
-) -> np.ndarray:
-    """The outline, given way to the scene as far as it is stale."""
-    result = np.empty_like(outline)
-    for y in range(SIDE):
-        for x in range(SIDE):
-            stale = loose[y, x] - _BACKGROUND / 255 * facts[y, x, _UNCHANGED]
-            if facts[y, x, _TAKEN] > 127:
-                stale = outline[y, x] - 2  # do not spread over another hand
-            elif facts[y, x, _NEW] > 127:
-                stale = max(stale, reaching[y, x])
-            result[y, x] = outline[y, x] + staleness * (stale - outline[y, x])
-    return result
+def _has_arm(
+    track: Track, others: list[Track], bgr: np.ndarray, scene: Scene, config: TrackerConfig
+) -> bool:
+    """An arm holds a track only near where it was seen to lead to the hand, and only its own."""
+    box = track.seen.box
+    if track.arm is None or math.dist(box[:2], track.arm.box[:2]) > config.arm_reach * box.size:
+        return False
+    hands = [other.seen for other in others]
+    near = [seen.box._replace(size=2 * seen.box.size).corners for seen in hands]
+    taken = appearance.arms(scene, hands) | scene.polygons(near)
+    return appearance.arm_share(bgr, scene, box, track.arm, taken) >= config.arm_share
+
+
+def _has_left(track: Track, bgr: np.ndarray, scene: Scene, config: TrackerConfig) -> bool:
+    """It was at the picture's edge or heading over it, and its colors have gone from there."""
+    boxes = track.seen.box, track.estimate.box
+    last, expected = (box._replace(angle=0.0).visible(bgr.shape, 16).mean() for box in boxes)
+    if expected >= config.inside_share or expected > last:
+        return False
+    assert track.palette
+    return appearance.color_support(bgr, scene, track.seen, track.palette) < config.gone_support

@@ -1,0 +1,31 @@
+"""The three networks and the color table, loaded together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .encoder import EncoderWeights
+from .exemplars import Exemplars
+from .follower import Follower
+from .landmarks import Landmarker
+from .verifier import Verifier
+from .weights import ENCODER, LANDMARKS, PALM, read_weights, weights_folder
+
+
+class Networks:
+    """Everything is read and prepared now, and nothing once frames flow."""
+
+    def __init__(self, model_dir: str = "") -> None:
+        folder = weights_folder(model_dir)
+        self.follower = Follower(read_weights(folder, PALM))
+        self.landmarker = Landmarker(read_weights(folder, LANDMARKS))
+        read_weights(folder, ENCODER)
+        self.verifier = Verifier(EncoderWeights(folder / ENCODER))
+
+
+class Detectors(NamedTuple):
+    follower: Follower
+    landmarker: Landmarker
+    verifier: Verifier
+    skin: np.ndarray  # the color table of the mixtures, with a calibrated glove's
+    exemplars: Exemplars  # what calibration has taught the verifier

@@ -1,0 +1,44 @@
+"""MediaPipe's landmark network: 21 points of a hand that stands upright in a crop."""
+
+import math
+
+import numpy as np
+from ai_edge_litert.schema_py_generated import Model
+
+from ..geometry import skeleton
+from ..geometry.crops import Crop
+from ..geometry.skeleton import Pose
+from ..runtime.litert import Network, unit_rgb
+
+_SIDE = 224
+_HOPELESS, _LEAST_PRESENCE = 0.1, 0.5  # for a rough look, and for the points to be used
+
+
+class Landmarker:
+    def __init__(self, model: bytes) -> None:
+        edited = bytearray(model)  # the last layer becomes the third output, in place of handedness
+        graph = Model.GetRootAs(edited).Subgraphs(0)
+        graph.OutputsAsNumpy()[2] = graph.Operators(graph.OperatorsLength() - 1).Inputs(0)
+        self._network = Network(bytes(edited))
+
+    def __call__(self, bgr: np.ndarray, crop: Crop) -> Pose:
+        points, presence, embedding, shape = self._network(unit_rgb(crop.sample(bgr, _SIDE)))
+        in_picture = crop.to_picture(points.reshape(21, 3)[:, :2] - 0.5, _SIDE)
+        return Pose(float(presence[0]), in_picture, shape.reshape(21, 3), embedding)
+
+    def find(
+        self, bgr: np.ndarray, box: Crop, last: np.ndarray | None, turns: int = 1
+    ) -> Pose | None:
+        """The pose of the hand in a box. Its `last` points, if known, save a first rough look.
+
+        The box's up may be wrong, so up to four `turns` of it are tried.
+        """
+        if last is not None:
+            pose = self(bgr, skeleton.landmark_crop(last))
+            fits = math.dist(pose.points.mean(axis=0), box.center) < 0.4 * box.size
+            return pose if fits and pose.presence >= _LEAST_PRESENCE else None
+        for turn in (0, math.pi, math.pi / 2, -math.pi / 2)[:turns]:
+            rough = self(bgr, Crop(box.x, box.y, 1.5 * box.size, box.angle + turn))
+            if rough.presence > _HOPELESS and (found := self.find(bgr, box, rough.points)):
+                return found
+        return None

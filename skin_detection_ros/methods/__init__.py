@@ -1,1 +1,0 @@
-"""The ways from a picture to hands. Each joins stages that know nothing of each other."""

@@ -1,0 +1,1 @@
+"""The shipped weights, and loading all the models that the settings name."""

@@ -1,0 +1,63 @@
+"""What the pipeline loads and derives from its settings. It does not change from frame to frame."""
+
+import math
+from collections.abc import Callable, Collection
+from typing import Any
+
+from ..color.baselines.patches import PatchSegmenter
+from ..color.segmenter import RefiningSegmenter, Segmenter, TableSegmenter
+from ..color.table import tabulate
+from ..detection.detectors import Detectors, Networks
+from ..gesture.model import GestureModel, load_gesture_model
+from ..output.masks import MaskSettings
+from ..output.zones import Zones
+from ..settings import Settings
+from .catalog import Catalog
+
+
+class Models:
+    detectors: Detectors  # for `guided`
+    segmenter: Segmenter  # for every other method
+
+    def __init__(
+        self, settings: Settings, old: "Models | None" = None, reload: Collection[str] = ()
+    ) -> None:
+        """Everything is loaded now, so that a bad file is refused before it is in use.
+
+        Files that `old` has loaded are not read again, unless `reload` names their setting.
+        """
+        self.settings = settings
+        self._files: dict[tuple[str, str], Any] = {
+            (name, path): loaded
+            for (name, path), loaded in (old._files if old else {}).items()
+            if getattr(settings, name) == path and name not in reload
+        }
+        self.zones = Zones(settings)
+        confirm = math.log(settings.confirm_threshold)
+        self.levels = min(math.log(settings.pending_threshold), confirm), confirm
+        self.catalog: Catalog = self._load("color_model", Catalog)
+        self.gestures: GestureModel = self._load("gesture_model", load_gesture_model)
+        if settings.method == "guided":
+            networks, skin = self._load("model_dir", Networks), self.catalog.any_skin_table
+            self.detectors = Detectors(
+                networks.follower,
+                networks.landmarker,
+                networks.verifier,
+                skin,
+                self.catalog.exemplars,
+            )
+            self.masks = MaskSettings(skin, self.levels, settings.include_forearm)
+        elif settings.method == "color":
+            self.segmenter = RefiningSegmenter(self.catalog.hand_table, *self.levels)
+        elif settings.method in ("adaboost", "texture_svm"):
+            self.segmenter = PatchSegmenter(self.catalog[settings.method], confirm)
+        else:
+            self.segmenter = TableSegmenter(
+                tabulate(self.catalog[settings.method].log_odds), confirm
+            )
+
+    def _load(self, name: str, loader: Callable[[str], Any]) -> Any:
+        key = name, getattr(self.settings, name)
+        if key not in self._files:
+            self._files[key] = loader(key[1])
+        return self._files[key]

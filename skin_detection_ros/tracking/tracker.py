@@ -1,0 +1,421 @@
+"""The tracker: predict, follow, associate, search and verify, then move each track's state on."""
+
+import math
+from collections.abc import Collection, Generator, Iterator
+from functools import partial
+from typing import TypeVar
+
+import cv2
+
+from ..color.table import look_up
+from ..detection import search
+from ..detection.detectors import Detectors
+from ..detection.follower import CONTEXT, FOLLOW_SIDE
+from ..detection.heat_map import HeatMap
+from ..detection.observation import Observation, distinct, is_same, overlap, with_skeleton
+from ..geometry import skeleton
+from ..geometry.crops import Crop, angle_of
+from ..geometry.frame import Frame
+from ..scene.change import Scene
+from . import appearance, belief, evidence, kalman
+from .appearance import Snapshot
+from .association import match
+from .config import TrackerConfig
+from .scheduler import Scheduler, Task
+from .states import State, next_state
+from .track import Track
+
+LOG = None
+_Outcome = TypeVar("_Outcome")
+
+
+def _staged(steps: Iterator[_Outcome | None]) -> Generator[None, None, _Outcome]:
+    """Pause before each stage of a network, so that the stages can be spread over frames."""
+    while True:
+        yield
+        if (outcome := next(steps)) is not None:
+            return outcome
+
+
+class Tracker:
+    def __init__(self, scene: Scene, ids: Iterator[int], config: TrackerConfig) -> None:
+        self.tracks: list[Track] = []
+        self.hands = scene.blank()  # the thumbnail's mask of the hands that are seen
+        self._scene, self._ids, self._config = scene, ids, config
+        self._attention = search.Attention(scene.shape, scene.small.shape)
+        self._scheduler = Scheduler(config)
+        self._check: tuple[Track, Iterator[None]] | None = None  # the verification under way
+        self._survey: Iterator[None] | None = None  # the survey under way
+        self._now = self._surveyed_at = self._moved_at = math.nan
+
+    @property
+    def reported(self) -> list[Track]:
+        return sorted((t for t in self.tracks if t.state.is_reported), key=lambda track: track.id)
+
+    def update(
+        self, frame: Frame, detectors: Detectors, release_time: float, posed: Collection[int] = ()
+    ) -> None:
+        """The scene must have seen the frame. Tracks whose ids are `posed` get landmarks now."""
+        interval = 0.0 if math.isnan(self._now) else frame.stamp - self._now
+        self._frame, self._now = frame, frame.stamp
+        self._detectors, self._release_time = detectors, release_time
+        if self._scene.is_blind:  # there is no evidence, so nothing ends and no clock runs
+            return
+        self._predict(interval)
+        spent = self._follow(self.reported)
+        if self._scene.is_new_view:
+            self._search_everywhere()
+        else:
+            self._notice(interval)
+            self._scheduler.run(self._tasks, interval, spent)
+        self._advance(self.tracks)
+        seen = self._in(State.CONFIRMED)
+        self.hands = appearance.footprints(self._scene, [track.seen for track in seen])
+        for track in seen:
+            if track.id in posed or self._scene.is_new_view:
+                self._find_pose(track)
+            if track.posed_at == self._now:
+                self._learn(track)
+
+    def _in(self, *states: State) -> list[Track]:
+        return [track for track in self.tracks if track.state in states]
+
+    def _predict(self, interval: float) -> None:
+        config = self._config
+        for track in self.tracks:
+            if track.state != State.REJECTED:
+                track.estimate = kalman.predict(track.estimate, interval, config)
+            if track.state == State.OCCLUDED:
+                track.unseen_time = max(track.unseen_time - config.arm_credit * interval, 0)
+            elif not (track.is_vouched_for and track.is_checked):
+                track.unseen_time += interval
+            if not track.state.is_reported:
+                track.belief *= math.exp(-interval / config.belief_memory)
+
+    def _follow(self, tracks: list[Track]) -> float:
+        """Look at each track whose pixels have changed. Returns the cost."""
+        config, bgr, observations, changed = self._config, self._frame.bgr, [], []
+        for track in tracks:
+            if not (track.looked and track.looked.changed_share(bgr) < config.changed_share):
+                window = self._window(track)
+                observations += self._detectors.follower.detect(bgr, window, FOLLOW_SIDE)
+                changed.append(track)
+            elif track.state in (State.CONFIRMED, State.TENTATIVE):
+                self._observe(track, track.seen)
+        self._associate(distinct(observations))
+        for track in changed:
+            if track.state in (State.CONFIRMED, State.TENTATIVE) and track.seen_at < self._now:
+                self._carry(track)
+            box = track.seen.box if track.seen_at == self._now else track.predicted.box
+            track.looked, track.changed_at = Snapshot.take(bgr, box), self._now
+            if track.state.is_reported:
+                track.is_checked = False
+        return len(changed) * config.follow_cost
+
+    def _window(self, track: Track) -> Crop:
+        """It widens as the track's place is less certain, or if color alone has carried it."""
+        box, most = track.estimate.box, self._config.most_widening * track.estimate.size
+        widening = most if track.seen.is_rough and track.palette else track.estimate.deviation
+        return box._replace(size=CONTEXT * box.size + min(widening, most))
+
+    def _carry(self, track: Track) -> None:
+        """Follow by its colors a hand that the follower has missed."""
+        if track.palette is None or track.belief <= 0:
+            return
+        carried = appearance.carry(self._frame.bgr, self._scene, track.predicted, track.palette)
+        rivals = [t for t in self._in(State.CONFIRMED) if t.seen_at == self._now]
+        if self._has_colors(track, carried) and not self._is_part_of(carried, rivals):
+            self._observe(track, carried._replace(score=self._config.start_score))
+
+    def _associate(self, observations: list[Observation], heat: HeatMap | None = None) -> None:
+        """Confirmed tracks choose first. What no track takes may start one."""
+        config = self._config
+        for state in State:
+            tracks = self._in(state)
+            matches = match([track.estimate for track in tracks], observations, config)
+            for row, n in matches.items() if heat and not state.is_reported else ():
+                tracks[row].context = belief.context(heat, observations[n].box, config)
+            taken = [n for row, n in matches.items() if self._offer(tracks[row], observations[n])]
+            observations = [seen for n, seen in enumerate(observations) if n not in taken]
+            if state == State.CONFIRMED:  # a part of a known hand is no other hand
+                known = [track for track in tracks if track.seen_at == self._now]
+                observations = [seen for seen in observations if not self._is_part_of(seen, known)]
+        for seen in observations:
+            context = belief.context(heat, seen.box, config) if heat else 0.0
+            if seen.score >= config.start_score or context > 0:
+                track = Track(kalman.initiate(seen.box, config), seen, self._now, context=context)
+                track.promise = self._promise(seen)
+                self.tracks.append(track)
+
+    def _offer(self, track: Track, seen: Observation) -> bool:
+        """Whether the track takes its match. A weak one needs the hand's colors too."""
+        if track.seen_at == self._now and not track.seen.is_rough:
+            return is_same(track.seen.box, seen.box)
+        config = self._config
+        if not track.state.is_reported:
+            takes = seen.score >= config.start_score or track.context > 0
+        elif track.state == State.CONFIRMED:
+            takes = seen.score >= config.sure_score or self._has_colors(track, seen)
+        else:
+            is_sure = seen.score >= config.sure_score and self._has_colors(track, seen)
+            takes = is_sure or seen.score >= config.recover_score
+        if takes:
+            self._observe(track, seen)
+        return takes
+
+    def _observe(self, track: Track, seen: Observation) -> None:
+        box, config = seen.box, self._config
+        elapsed = self._now - track.seen_at or math.inf
+        if track.state.is_reported and seen.score < config.recover_score:
+            elapsed = config.weak_size_share * min(elapsed, config.size_memory)
+        track.estimate = kalman.correct(track.estimate, box, elapsed, config)
+        if track.pose:
+            points = track.pose.points + (box.center - track.seen.box.center)
+            track.pose = track.pose._replace(points=points)
+            seen = seen._replace(box=box._replace(angle=track.seen.box.angle))
+        if track.state != State.CONFIRMED or seen.is_rough:  # it may have gone to something else
+            track.is_established = False
+        track.was_clear = track.is_established and seen.score >= config.recover_score
+        track.is_vouched_for = False
+        track.seen, track.seen_at, track.unseen_time = seen, self._now, 0.0
+        if not track.state.is_reported:
+            track.promise = self._promise(seen)
+            if track.checked and track.checked.changed_share(self._frame.bgr) > config.retry_share:
+                track.is_checked = False
+
+    def _has_colors(self, track: Track, seen: Observation) -> bool:
+        assert track.palette
+        support = appearance.color_support(self._frame.bgr, self._scene, seen, track.palette)
+        return support >= self._config.color_support
+
+    def _is_part_of(self, seen: Observation, tracks: list[Track]) -> bool:
+        """A weak track may be on a mere finger, and does not claim the whole hand."""
+        config = self._config
+        return any(
+            overlap(seen, track.seen) > config.duplicate_overlap
+            for track in tracks
+            if track.seen.score >= config.sure_score or seen.box.size < 1.5 * track.seen.box.size
+        )
+
+    def _prior(self, seen: Observation) -> float:
+        return belief.prior(self._frame.bgr, self._scene, seen, self._detectors.skin, self._config)
+
+    def _promise(self, seen: Observation) -> float:
+        return self._prior(seen) + self._config.most_context * self._attention.warmth(seen.box)
+
+    def _notice(self, interval: float) -> None:
+        """Point the search at motion and at skin color, away from the known hands."""
+        scene, free = self._scene, ~self._scene.grown(self.hands, 3)
+        self._skin = cv2.compare(look_up(self._detectors.skin, scene.small), 0.0, cv2.CMP_GT) & free
+        self._attention.notice(moving := scene.moving & free, self._skin, self.hands, interval)
+        if cv2.countNonZero(moving) > self._config.changed_share / 4 * moving.size:
+            self._moved_at = self._now
+
+    def _tasks(self) -> Iterator[Task]:
+        config, now = self._config, self._now
+        yield Task(
+            min(self._attention.urgency, config.search_priority), config.search_cost, self._search
+        )
+        for track in self._in(State.CONFIRMED):
+            if track.changed_at > track.posed_at:
+                period = config.pose_period * (1 if track.pose else 2)
+                priority = min(belief.overdue(now - track.posed_at, period), config.check_priority)
+                yield Task(priority, config.pose_cost, partial(self._find_pose, track))
+        if self._survey:
+            yield Task(config.survey_priority, config.survey_cost, self._continue_survey)
+        elif self._moved_at > self._surveyed_at:
+            priority = belief.overdue(now - self._surveyed_at, config.survey_period)
+            yield Task(min(priority, config.survey_priority), 0.0, self._start_survey)
+        if self._check:
+            yield Task(math.inf, config.verify_cost, self._continue_check)
+            return
+        for track in self._in(State.CONFIRMED, State.LOST, State.OCCLUDED, State.TENTATIVE):
+            if not track.is_checked and (track.state != State.OCCLUDED or track.seen_at == now):
+                cost = config.follow_cost * (track.state == State.TENTATIVE)
+                priority = belief.check_priority(track, now, config)
+                yield Task(priority, cost, partial(self._start_check, track))
+
+    def _search(self) -> None:
+        scene, window = self._scene, self._attention.take()
+        found = self._detectors.follower.detect(self._frame.bgr, *window)
+        arms = appearance.arms(scene, [track.seen for track in self._in(State.CONFIRMED)])
+        colored, score = self._skin & scene.foreground & ~arms, self._config.start_score
+        found += search.color_proposals(colored, scene.moving, scene.scale[0], score)
+        self._associate(distinct(found))
+        self._advance(self._in(State.REJECTED))
+
+    def _start_survey(self) -> None:
+        self._surveyed_at, self._survey = self._now, self._run_survey()
+        next(self._survey)
+
+    def _continue_survey(self) -> None:
+        assert self._survey
+        if next(self._survey, True):
+            self._survey = None
+
+    def _run_survey(self) -> Iterator[None]:
+        """It takes several frames, so each track is judged where it was at the start."""
+        config = self._config
+        boxes = {track: track.seen.box for track in self.tracks}
+        heat = yield from _staged(self._detectors.verifier.survey(self._frame.bgr))
+        self._attention.surveyed(heat)
+        for track, box in boxes.items():
+            before, track.context = track.context, belief.context(heat, box, config)
+            if not track.state.is_reported:  # a hand may have come there since
+                track.context = max(track.context, 0)
+                track.is_checked &= track.context < before + config.most_context / 2
+        known = [box for track, box in boxes.items() if track.state == State.CONFIRMED]
+        new = [
+            s
+            for s in heat.proposals(config.start_score)
+            if not any(is_same(s.box, box) for box in known)
+        ]
+        self._associate(new, heat)
+        self._advance(self._in(State.REJECTED))
+
+    def _search_everywhere(self) -> None:
+        """As for a first frame. What was known is verified again, and all else is forgotten."""
+        config, bgr = self._config, self._frame.bgr
+        self.tracks, self._check, self._survey = self.reported, None, None
+        self._surveyed_at, (*_, heat) = self._now, self._detectors.verifier.survey(bgr)
+        assert heat
+        self._attention.surveyed(heat)
+        for track in self._in(State.CONFIRMED):
+            if track.seen_at == self._now:
+                track.belief, track.context = 0.0, belief.context(heat, track.seen.box, config)
+                list(self._verify(track))
+        self._advance(self.tracks)
+        self._associate(search.everywhere(self._detectors.follower, bgr, heat), heat)
+        checks, is_hand = 0, False
+        for track in sorted(self._in(State.TENTATIVE), key=lambda track: -track.promise):
+            if self._is_part_of(track.seen, self._in(State.CONFIRMED)):
+                self.tracks.remove(track)
+            elif (checks < config.full_search_checks or is_hand) and (
+                track.promise > config.hopeless_promise
+            ):
+                track.looked = Snapshot.take(bgr, track.seen.box)
+                list(self._verify(track))
+                self._advance([track])
+                checks, is_hand = checks + 1, track.state == State.CONFIRMED
+
+    def _start_check(self, track: Track) -> None:
+        """A proposal is first looked at closely, which centers it and weeds out most."""
+        if track.state == State.TENTATIVE:
+            is_rough = track.seen.is_rough and (track.seen_at == self._now or track.context > 0)
+            track.seen_at = min(track.seen_at, math.nextafter(self._now, 0) - 1)
+            self._follow([track])
+            is_there = track.seen_at == self._now or is_rough
+            if not is_there or self._is_part_of(track.seen, self._in(State.CONFIRMED)):
+                track.belief, track.checked, track.is_checked = -1.0, track.looked, True
+                self._advance([track])
+                return
+        self._check = track, self._verify(track)
+        next(self._check[1])
+
+    def _continue_check(self) -> None:
+        assert self._check
+        track, steps = self._check
+        if next(steps, True):
+            self._check = None
+            if track.state == State.TENTATIVE and track.belief >= self._config.confirm_belief:
+                if track.seen_at < self._now:  # it has moved on while it was verified
+                    self._follow([track])
+                self._advance([track])
+
+    def _verify(self, track: Track) -> Iterator[None]:
+        """The first step only takes the picture. Each other one is a stage of the verifier."""
+        config, bgr, started = self._config, self._frame.bgr, self._now
+        seen = track.seen if track.state != State.LOST else track.predicted
+        box = seen.box._replace(size=math.sqrt(seen.box.size * track.estimate.size))
+        prior, snapshot = self._prior(seen), Snapshot.take(bgr, box)
+        if track.state == State.TENTATIVE:
+            own = appearance.footprints(self._scene, [seen])
+            track.palette = appearance.learn_colors(bgr, self._scene, seen, self.hands | own)
+        opinion = yield from _staged(self._detectors.verifier.steps(bgr, box))
+        logit = opinion.logit + self._detectors.exemplars.logit(opinion.appearance)
+        logit += prior + track.context
+        shortfall = config.confirm_belief - belief.updated(track, logit, config)
+        if track.state == State.TENTATIVE and 0 < shortfall <= config.pose_weight:
+            yield
+            logit += config.pose_weight * bool(self._detectors.landmarker.find(bgr, seen.box, None))
+        if LOG is not None:
+            LOG.append(
+                (
+                    started,
+                    track.id,
+                    track.state.name,
+                    box,
+                    seen.score,
+                    prior,
+                    opinion.logit,
+                    track.belief,
+                    seen.is_rough,
+                )
+            )
+        track.belief = belief.updated(track, logit, config)
+        track.is_established = track.belief >= config.established_belief
+        track.was_established |= track.is_established
+        if track.seen_at == self._now:
+            track.was_clear = track.is_established and track.seen.score >= config.recover_score
+        if track.state == State.LOST and track.seen_at < started:
+            rivals = (other.seen.box for other in self._in(State.CONFIRMED))
+            track.is_vouched_for = logit >= config.confirm_belief and not any(
+                map(box.touches, rivals)
+            )
+            track.unseen_time *= not track.is_vouched_for
+        track.checked_at, track.checked = started, snapshot
+        track.is_checked = track.changed_at <= started or not track.state.is_reported
+
+    def _find_pose(self, track: Track) -> None:
+        if track.posed_at < self._now:
+            last = track.pose.points if track.pose else None
+            track.pose = self._detectors.landmarker.find(self._frame.bgr, track.seen.box, last)
+            track.posed_at = self._now
+
+    def _learn(self, track: Track) -> None:
+        """Colors are renewed only from a hand that is clearly seen, so that they can't drift."""
+        scene, bgr, seen = self._scene, self._frame.bgr, track.seen
+        if track.pose:
+            angle = angle_of(skeleton.direction(track.pose.points))
+            seen = track.seen = seen._replace(box=seen.box._replace(angle=angle))
+        scene.doubt(appearance.footprints(scene, [seen]))
+        if seen.score >= self._config.sure_score and (scene.adapting or scene.is_new_view):
+            fine = with_skeleton(seen, track.pose.points, 1.0) if track.pose else seen
+            track.palette = appearance.learn_colors(bgr, scene, fine, self.hands)
+            track.arm = appearance.find_arm(bgr, scene, seen.box, bool(track.pose)) or track.arm
+
+    def _advance(self, tracks: list[Track]) -> None:
+        config, now = self._config, self._now
+        for track in sorted(tracks, key=lambda track: (track.seen_at < now, track.id)):
+            if track.state == State.REMOVED or (track.state == State.REJECTED and track.is_checked):
+                continue
+            others = [t for t in self._in(State.CONFIRMED) if t is not track and t.seen_at == now]
+            shown = evidence.gather(track, others, self._frame, self._scene, config)
+            old, track.state = (
+                track.state,
+                next_state(track.state, shown, self._release_time, config),
+            )
+            if old == State.TENTATIVE and track.state == State.CONFIRMED:
+                track.id = self._inherit_id(track) or next(self._ids)
+            elif track.state == State.OCCLUDED:  # it stays where it went under
+                place = complex(*track.seen.box[:2])
+                track.estimate = track.estimate._replace(position=place, velocity=0j)
+            elif track.state == State.REJECTED:
+                track.estimate = kalman.initiate(track.seen.box, config)
+                track.pose = track.palette = track.arm = None
+                track.was_established = False
+        rejected = sorted(self._in(State.REJECTED), key=lambda track: track.seen_at)
+        forgotten = rejected[: -config.most_rejected]
+        self.tracks = [t for t in self.tracks if t.state != State.REMOVED and t not in forgotten]
+        if self._check and self._check[0] not in self.tracks:
+            self._check = None
+
+    def _inherit_id(self, track: Track) -> int:
+        """The id of the unseen hand that a new one turns out to be, which then ends; or else 0."""
+        unseen = [t for t in self._in(State.LOST, State.OCCLUDED) if t.seen_at < self._now]
+        # Another hand that passes by says nothing of one whose arm is still there.
+        unseen = [t for t in unseen if t.state == State.LOST or t.seen.box.touches(track.seen.box)]
+        for row in match([other.estimate for other in unseen], [track.seen], self._config):
+            unseen[row].state = State.REMOVED
+            return unseen[row].id
+        return 0

@@ -1,0 +1,288 @@
+"""Each rule of the tracker, with scripted networks. test_tracking.py has the real ones."""
+
+import numpy as np
+import pytest
+from scripted import GRAY, SLEEVE, Thing, World, ids, is_predicted, seconds_reported
+
+from skin_detection_ros.detection.follower import FOLLOW_SIDE, FULL_SEARCH_SIDE, SEARCH_SIDE
+from skin_detection_ros.result import HandState
+from skin_detection_ros.settings import Settings
+from skin_detection_ros.simulation.bench import LIGHT
+
+
+def moving(thing, dx=0.0, dy=0.0):
+    def move():
+        thing.x, thing.y = thing.x + dx, thing.y + dy
+
+    return move
+
+
+def middle(hand):
+    return hand.roi.x + hand.roi.width / 2
+
+
+def test_the_follower_alone_starts_no_track(pipeline):
+    robot = Thing(60, color=GRAY, score=0.95, logit=-5)
+    assert ids(World(pipeline, robot).run(2, moving(robot, 3))) == {()}
+
+
+def test_a_weak_proposal_is_not_worth_a_check(pipeline):
+    world = World(pipeline, Thing(score=0.22, color=GRAY))
+    world.is_survey_neutral = False
+    assert (ids(world.run(1)), world.calls["verify"]) == ({()}, 0)
+
+
+@pytest.mark.parametrize(
+    ("thing", "is_hand"),
+    [
+        (Thing(logit=1.8, score=0.6), True),
+        (Thing(logit=1.8, score=0.6, color=GRAY), False),
+        (Thing(logit=1.8, score=0.35), False),
+        (Thing(logit=6, score=0.35, color=GRAY), True),
+    ],
+)
+def test_skin_color_and_the_score_tip_a_doubtful_verdict(pipeline, thing, is_hand):
+    assert bool(World(pipeline, thing).step()) == is_hand
+
+
+def test_two_fair_checks_of_a_moving_thing_confirm_it(pipeline):
+    hand = Thing(60, logit=0.9, score=0.6)
+    frames = World(pipeline, hand).run(1.5, moving(hand, 4))
+    assert (bool(frames[0]), bool(frames[-1])) == (False, True)
+
+
+def test_what_has_always_stood_there_needs_more_than_what_has_come(pipeline):
+    fixture = Thing(logit=1.8, score=0)
+    world = World(pipeline, fixture)
+    world.run(0.2)
+    fixture.score = 0.6
+    assert ids(world.run(12)) == {()}
+    assert world.calls["verify"] == 1
+
+
+def test_the_sweep_finds_a_resting_hand_that_was_missed(pipeline):
+    world = World(pipeline, hand := Thing(score=0))
+    world.run(0.2)
+    hand.score = 0.8
+    assert world.run(12)[-1]
+
+
+def test_a_moving_hand_is_looked_at_in_every_frame_and_a_resting_one_is_not(pipeline):
+    world = World(pipeline, hand := Thing(40))
+    world.step()
+    world.calls.clear()
+    for hands in world.run(1, moving(hand, 7)):
+        assert len(hands) == 1
+    assert world.calls[FOLLOW_SIDE] == 30
+    assert middle(hands[0]) == pytest.approx(hand.x, abs=2)
+    world.run(2)
+    world.calls.clear()
+    assert ids(world.run(20)) == {(1,)}
+    assert world.calls[FOLLOW_SIDE] == world.calls["verify"] == world.calls["pose"] == 0
+    assert world.calls[SEARCH_SIDE] < 0.15 * world.calls["frames"]
+
+
+def test_the_motion_model_keeps_up_with_a_hand_that_leaps_its_own_length(pipeline):
+    world, frames = World(pipeline, hand := Thing(20, size=24)), []
+    for step in (0, 10, 20, 30, 36, 40, 42, 42, 42):
+        hand.x += step
+        frames += (hands := world.step(),)
+        assert middle(hands[0]) == pytest.approx(hand.x, abs=3)
+    assert ids(frames) == {(1,)}
+
+
+@pytest.mark.parametrize("color", [LIGHT, GRAY])
+def test_motion_draws_the_search_at_once(pipeline, color):
+    world = World(pipeline)
+    world.run(0.5)
+    world.things.append(Thing(260, 60, color=color))
+    assert world.run(0.15)[-1]
+
+
+def test_a_track_that_proves_false_goes_within_a_second(pipeline):
+    world = World(pipeline, thing := Thing(shakes=True))
+    world.run(1.6)
+    thing.logit, thing.score = -5, 0.7
+    frames = world.run(3)
+    assert 0.1 < seconds_reported(frames) <= 1
+    assert not frames[-1]
+
+
+def test_one_bad_check_does_not_drop_an_established_hand(pipeline):
+    world = World(pipeline, hand := Thing(shakes=True))
+    world.run(1)
+    hand.logit, checks = -4, world.calls["verify"]
+    while world.calls["verify"] == checks:
+        assert world.step()
+    hand.logit = 5
+    assert ids(world.run(2)) == {(1,)}
+
+
+def test_a_rejected_place_is_not_verified_again_until_it_changes(pipeline):
+    world = World(pipeline, thing := Thing(color=GRAY, logit=-9))
+    assert (ids(world.run(25)), world.calls["verify"]) == ({()}, 1)
+    thing.color, thing.logit = LIGHT, 3
+    assert world.run(0.3)[-1]
+
+
+def test_a_hand_that_the_follower_loses_is_carried_by_its_colors(pipeline):
+    world = World(pipeline, hand := Thing(60))
+    world.run(0.3, moving(hand, 2))
+    hand.score = 0
+    frames = world.run(3, moving(hand, 2))
+    assert {(h.id, h.state) for hands in frames for h in hands} == {(1, HandState.HELD)}
+    assert middle(frames[-1][0]) == pytest.approx(hand.x, abs=5)
+
+
+def test_skin_that_moves_is_proposed_without_the_follower(pipeline):
+    world = World(pipeline)
+    world.run(0.3)
+    world.things.append(hand := Thing(60, score=0))
+    frames = world.run(1.5, moving(hand, 4))
+    assert middle(frames[-1][0]) == pytest.approx(hand.x, abs=8)
+
+
+@pytest.mark.parametrize(("score", "is_followed"), [(0.25, False), (0.5, True)])
+def test_a_weak_observation_needs_the_hands_colors(pipeline, score, is_followed):
+    world = World(pipeline, hand := Thing())
+    world.run(0.2)
+    hand.color, hand.score = (200, 30, 200), score
+    assert is_predicted(world.step()) != is_followed
+
+
+@pytest.mark.parametrize(
+    ("score", "color", "is_back"), [(0.7, GRAY, True), (0.5, GRAY, False), (0.5, LIGHT, True)]
+)
+def test_a_lost_hand_takes_a_strong_observation_or_one_of_its_colors(
+    pipeline, score, color, is_back
+):
+    world = World(pipeline, Thing())
+    world.run(0.2)
+    world.things.clear()
+    assert is_predicted(world.run(0.2)[-1])
+    world.things.append(Thing(170, score=score, color=color, logit=-1))
+    assert is_predicted(world.step()) != is_back
+
+
+def test_a_hand_that_turns_up_nearby_is_the_lost_one(pipeline):
+    world = World(pipeline, Thing(100))
+    world.run(0.2)
+    world.things.clear()
+    world.run(0.3)
+    world.things.append(Thing(150, score=0.5, color=GRAY, logit=8))
+    assert ids(frames := world.run(0.5)) == {(1,)}
+    assert not is_predicted(frames[-1])
+
+
+@pytest.mark.parametrize(("logit", "least", "most"), [(6, 0.95, 1.04), (1.5, 0.1, 0.8)])
+def test_a_vanished_hand_stays_for_the_release_time_or_less_if_doubtful(
+    pipeline, logit, least, most
+):
+    world = World(pipeline, Thing(logit=logit))
+    world.step()
+    world.things.clear()
+    assert least < seconds_reported(world.run(2)) < most
+
+
+def test_a_hand_that_only_the_verifier_sees_is_not_timed_out(pipeline):
+    world = World(pipeline, hand := Thing())
+    world.run(0.2)
+    hand.score, hand.color = 0, GRAY
+    assert ids(world.run(4)) == {(1,)}
+    world.things.clear()
+    assert not world.run(1.5)[-1]
+
+
+def test_a_hand_that_goes_over_the_edge_ends_at_once(pipeline):
+    world = World(pipeline, hand := Thing(250))
+    assert seconds_reported(world.run(1, moving(hand, 10))) < 0.45
+
+
+def hidden_hand(pipeline, **looks):
+    """A hand with a sleeve has come in, and has slid under a part."""
+    world = World(pipeline)
+    world.run(0.2)
+    world.things.append(hand := Thing(y=180, arm=SLEEVE, **looks))
+    world.run(1, moving(hand, dy=-3))
+    hand.color, hand.score, hand.logit = (200, 30, 200), 0, -6
+    return world, hand
+
+
+def test_a_hidden_hand_stays_for_as_long_as_its_arm(pipeline):
+    world, hand = hidden_hand(pipeline)
+    assert all(map(is_predicted, world.run(10)))
+    hand.arm = None
+    assert 0.9 < seconds_reported(world.run(2)) < 1.1
+
+
+def test_a_hidden_hand_comes_out_as_itself(pipeline):
+    world, hand = hidden_hand(pipeline)
+    world.run(2)
+    hand.color, hand.score, hand.logit = LIGHT, 0.8, 5
+    assert ids(frames := world.run(0.5)) == {(1,)}
+    assert not is_predicted(frames[-1])
+
+
+def test_another_hands_arm_holds_no_track(pipeline):
+    world, hand = hidden_hand(pipeline)
+    world.run(0.5)
+    world.things.append(Thing(hand.x, hand.y - 62, arm=SLEEVE))
+    assert [hand.id for hand in world.run(2)[-1]] == [2]
+
+
+def test_a_hand_is_reported_once(pipeline):
+    fingers = Thing(160, 108, size=22, score=0.7)
+    world = World(pipeline, Thing(size=70, shakes=True), fingers)
+    assert ids(world.run(2)) == {(1,)}
+
+
+def test_of_two_tracks_that_come_to_share_a_hand_one_ends(pipeline):
+    world = World(pipeline, Thing(size=70), small := Thing(230, size=24))
+    assert len(world.step()) == 2
+    world.run(0.5, moving(small, -4))
+    assert len(world.run(1.5)[-1]) == 1
+
+
+def test_nothing_ends_while_blind_and_then_the_search_is_full(pipeline):
+    world = World(pipeline, Thing(80))
+    world.step()
+    assert all(is_predicted(world.step(np.zeros((240, 320, 3), np.uint8))) for _ in range(90))
+    world.things.append(Thing(250, size=20))
+    assert [hand.id for hand in world.step()] == [1, 2]
+
+
+def test_a_cut_gets_the_full_search_and_a_swing_of_the_camera_does_not(pipeline):
+    world = World(pipeline)
+    world.run(0.2)
+    world.calls.clear()
+    world.step(np.roll(world._draw(), 25, axis=1))
+    assert world.calls[FULL_SEARCH_SIDE] == 0
+    world.repaint(1)
+    world.things += [Thing(60, size=20), Thing(250, size=20)]
+    assert len(world.step()) == 2
+
+
+def test_the_full_search_verifies_on_while_it_finds_hands_and_no_longer(pipeline):
+    places = [(40 + 80 * (n % 4), 60 + 120 * (n // 4)) for n in range(8)]
+    assert len(World(pipeline, *(Thing(*place) for place in places)).step()) == 8
+    pipeline.reset()
+    world = World(pipeline, *(Thing(*place, logit=-5) for place in places))
+    assert (world.step(), world.calls["verify"]) == ([], 4)
+
+
+def test_a_hand_among_moving_clutter_is_verified_first(pipeline):
+    clutter = [
+        Thing(40 + 60 * n, 190, color=GRAY, score=0.45, logit=-4, shakes=True) for n in range(5)
+    ]
+    world = World(pipeline, *clutter)
+    world.run(2)
+    world.things.append(Thing(200, 60))
+    assert world.run(0.4)[-1]
+
+
+def test_with_no_release_time_a_vanished_hand_goes_at_once(pipeline):
+    pipeline.configure(Settings(release_time=0))
+    world = World(pipeline, Thing())
+    world.step()
+    world.things.clear()
+    assert not world.step()
