@@ -33,6 +33,7 @@ class Thing:
     score: float = 0.8  # the follower's
     logit: float = 5.0  # the verifier's
     heat: float = 0.0  # the survey's, or 0 for that of its surroundings
+    outline: float = 1.0  # its radius, as a share of the disc's
     has_pose: bool = False
     arm: tuple | None = None  # the color of a bar from it to the picture's lower edge
     shakes: bool = False  # whether its pixels change in every frame
@@ -81,7 +82,8 @@ class World:
             is_inside = np.abs(box.center - window.center).max() < window.size / 2
             is_inside &= thing.x < SIZE[0]
             if thing.score and is_inside and 16 < thing.size * side / window.size < 90:
-                outline = 8 - 16 * np.linalg.norm(points - box.center, axis=2) / thing.size
+                reach = thing.outline * thing.size
+                outline = 8 - 16 * np.linalg.norm(points - box.center, axis=2) / reach
                 found.append(Observation(box, thing.score, window, outline.astype(np.float32)))
         return found
 

@@ -31,7 +31,9 @@ MEDIAPIPE_LANDMARKS = [
 def test_landmarks_agree_with_mediapipe(pipeline):
     (hand,) = pipeline.process(one_hand(angle=0.5).bgr, 0).hands
     errors = np.hypot(*(hand.landmarks[::4] - MEDIAPIPE_LANDMARKS).T)
-    assert errors.max() < 0.08 * skeleton.palm_length(hand.landmarks)
+    wrist, *tips = errors / skeleton.palm_length(hand.landmarks)
+    assert max(tips) < 0.05
+    assert wrist < 0.15  # it slides along the arm with the crop
 
 
 @pytest.mark.parametrize("color", [LIGHT, MEDIUM, BROWN, DARK, BLUE])

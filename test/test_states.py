@@ -6,7 +6,7 @@ from skin_detection_ros.tracking.config import TrackerConfig
 from skin_detection_ros.tracking.states import Evidence, State, next_state
 
 CONFIRMED, OCCLUDED, LOST, TENTATIVE, REJECTED, REMOVED = State
-HAND = Evidence(belief=6, was_established=True)
+HAND = Evidence(belief=6, was_established=True, was_clear=True)
 DOUBTFUL = Evidence(belief=2.5)
 TRANSITIONS = {
     "a proposal waits for its check": (TENTATIVE, Evidence(is_seen=True), TENTATIVE),
@@ -17,14 +17,16 @@ TRANSITIONS = {
     "an unchecked one is forgotten": (TENTATIVE, Evidence(unseen_time=1), REMOVED),
     "a rejected thing stays so": (REJECTED, Evidence(True, 99, is_checked=True), REJECTED),
     "until it changes": (REJECTED, Evidence(is_seen=True), TENTATIVE),
-    "a seen hand stays, in any doubt": (CONFIRMED, Evidence(is_seen=True, belief=-1), CONFIRMED),
+    "a sure hand stays in doubt": (CONFIRMED, HAND._replace(is_seen=True, belief=-1), CONFIRMED),
+    "one that never was sure goes": (CONFIRMED, Evidence(is_seen=True, belief=-1), REJECTED),
     "a hand is disproved": (CONFIRMED, HAND._replace(is_seen=True, belief=-4), REJECTED),
     "a hand is not seen": (CONFIRMED, HAND, LOST),
     "a hand leaves": (CONFIRMED, HAND._replace(has_left=True), REMOVED),
     "a hand goes under a part": (CONFIRMED, HAND._replace(has_arm=True), OCCLUDED),
-    "only its wrist shows": (CONFIRMED, Evidence(True, 0, -4, True, True, True), OCCLUDED),
+    "only its wrist shows": (CONFIRMED, Evidence(True, 0, -4, True, True, has_arm=True), OCCLUDED),
     "a robot's arm holds nothing": (CONFIRMED, DOUBTFUL._replace(has_arm=True), LOST),
-    "a hand goes under another": (CONFIRMED, Evidence(True, is_duplicate=True), LOST),
+    "a hand goes under another": (CONFIRMED, HAND._replace(is_seen=True, is_duplicate=True), LOST),
+    "a second track on one hand": (CONFIRMED, DOUBTFUL._replace(is_duplicate=True), REMOVED),
     "a lost hand is kept": (LOST, HAND._replace(unseen_time=1.0, belief=-4), LOST),
     "for the release time": (LOST, HAND._replace(unseen_time=1.01), REMOVED),
     "a doubtful one for less": (LOST, DOUBTFUL._replace(unseen_time=0.7), REMOVED),

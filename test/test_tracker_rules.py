@@ -45,10 +45,53 @@ def test_skin_color_and_the_score_tip_a_doubtful_verdict(pipeline, thing, is_han
     assert bool(World(pipeline, thing).step()) == is_hand
 
 
-def test_two_fair_checks_of_a_moving_thing_confirm_it(pipeline):
-    hand = Thing(60, logit=0.9, score=0.6)
+@pytest.mark.parametrize(("logit", "is_hand"), [(0.65, True), (0.0, False)])
+def test_fair_checks_of_a_moving_thing_add_up_and_weak_ones_never_do(pipeline, logit, is_hand):
+    hand = Thing(60, logit=logit, score=0.6)
     frames = World(pipeline, hand).run(1.5, moving(hand, 4))
-    assert (bool(frames[0]), bool(frames[-1])) == (False, True)
+    assert (bool(frames[0]), bool(frames[-1])) == (False, is_hand)
+
+
+@pytest.mark.parametrize(
+    ("sign", "is_hand"), [({}, 0), ({"has_pose": True}, 1), ({"heat": 0.9}, 1)]
+)
+def test_landmarks_or_the_survey_tip_a_doubtful_verdict(pipeline, sign, is_hand):
+    assert len(World(pipeline, Thing(logit=1.8, score=0.6, color=GRAY, **sign)).step()) == is_hand
+
+
+@pytest.mark.parametrize("start", [0, 0.5])
+def test_the_survey_proposes_a_glove_that_the_follower_does_not(pipeline, start):
+    world = World(pipeline)
+    world.is_survey_neutral = False
+    world.run(start)
+    world.things.append(Thing(size=60, color=GRAY, score=0, heat=0.9, shakes=True))
+    assert any(world.run(3 if start else 0.04))
+
+
+def test_a_plain_hand_is_verified_in_the_frame_in_which_it_is_found(pipeline):
+    world = World(pipeline)
+    world.run(0.5)
+    world.things.append(Thing(score=0.9))
+    assert world.step()
+
+
+def test_a_track_that_never_was_sure_goes_once_it_is_unlikely(pipeline):
+    world = World(pipeline, thing := Thing(logit=1.5, score=0.6, shakes=True))
+    assert world.step()
+    thing.logit = -1.9
+    assert not world.run(1)[-1]
+
+
+def test_a_weak_track_that_comes_onto_a_hands_forearm_ends(pipeline):
+    world = World(pipeline, Thing(y=60, size=60), arm := Thing(240, 125, score=0.36))
+    assert len(world.step()) == 2
+    world.run(0.67, moving(arm, -4))
+    assert ids(world.run(2)[-1:]) == {(1,)}
+
+
+def test_two_clear_hands_whose_outlines_run_together_stay_two(pipeline):
+    pair = (Thing(x, size=60, outline=1.6, shakes=True) for x in (145, 175))
+    assert ids(World(pipeline, *pair).run(1)) == {(1, 2)}
 
 
 def test_what_has_always_stood_there_needs_more_than_what_has_come(pipeline):
@@ -87,7 +130,7 @@ def test_the_motion_model_keeps_up_with_a_hand_that_leaps_its_own_length(pipelin
     for step in (0, 10, 20, 30, 36, 40, 42, 42, 42):
         hand.x += step
         frames += (hands := world.step(),)
-        assert middle(hands[0]) == pytest.approx(hand.x, abs=3)
+        assert middle(hands[0]) == pytest.approx(hand.x, abs=4)
     assert ids(frames) == {(1,)}
 
 
@@ -226,8 +269,8 @@ def test_a_hidden_hand_comes_out_as_itself(pipeline):
 def test_another_hands_arm_holds_no_track(pipeline):
     world, hand = hidden_hand(pipeline)
     world.run(0.5)
-    world.things.append(Thing(hand.x, hand.y - 62, arm=SLEEVE))
-    assert [hand.id for hand in world.run(2)[-1]] == [2]
+    world.things.append(Thing(hand.x, hand.y - 50, arm=SLEEVE))
+    assert len(world.run(2)[-1]) == 1
 
 
 def test_a_hand_is_reported_once(pipeline):

@@ -113,7 +113,7 @@ class Composer:
             self._spoil(scene, place()[1])
         else:
             scene.bgr = np.clip(scene.bgr, 0, 255).astype(np.uint8)
-        if rng.random() < 0.2:
+        if rng.random() < 0.25:
             self._cut_off(scene, *place())
         return scene
 
@@ -336,11 +336,13 @@ class Composer:
         rng, side, bgr = self.rng, len(scene.bgr), scene.bgr
         outside = cv2.inRange(bgr, OUTSIDE, OUTSIDE) > 0
         bgr = bgr * np.exp(rng.normal(-0.08, 0.3) + rng.normal(0, 0.08, 3)).astype(np.float32)
-        if rng.random() < 0.2:
-            cells = rng.integers(2, 5)
-            light = rng.uniform(0.45, 1.15, (cells, cells, rng.choice([1, 3]))).astype(np.float32)
-            kind = int(rng.choice([cv2.INTER_NEAREST, cv2.INTER_LINEAR]))
-            bgr *= cv2.resize(light, (side, side), interpolation=kind).reshape(side, side, -1)
+        if rng.random() < 0.33:  # shadows, or a projector
+            light = rng.uniform(0.45, 1.15, (32, 32, rng.choice([1, 3, 3]))).astype(np.float32)
+            cells = min(side / size * math.exp(rng.uniform(-0.2, 1.6)), 20)
+            pattern = Crop(*rng.uniform(15, 16, 2), cells, self._angle()).matrix(side)
+            kind = int(rng.choice(2 * [cv2.INTER_NEAREST] + [cv2.INTER_LINEAR]))
+            lit = cv2.warpAffine(light, pattern, (side, side), flags=kind | cv2.WARP_INVERSE_MAP)
+            bgr *= lit.reshape(side, side, -1)
         gray = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)[..., None]
         bgr = gray + (bgr - gray) * np.float32(rng.uniform(0.5, 1.3) * (rng.random() > 0.04))
         if rng.random() < 0.25:
@@ -365,7 +367,7 @@ class Composer:
         """The picture's edge, through or near the place."""
         axis, sign = self.rng.integers(2), self.rng.choice([-1, 1])
         along = np.indices(scene.labels.shape)[1 - axis] - center[axis]
-        outside = sign * along > self.rng.uniform(-0.2, 0.7) * size
+        outside = sign * along > self.rng.uniform(-0.3, 0.6) * size
         scene.bgr[outside], scene.labels[outside] = OUTSIDE, 0
         scene.coverage[outside], scene.outlined[outside] = 0, 1
 

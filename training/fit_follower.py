@@ -208,7 +208,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("train", type=Path, help="the folder with hands/, boxes/ and backgrounds/")
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED / "follower.npz")
-    parser.add_argument("--steps", type=int, default=11000)
+    parser.add_argument("--steps", type=int, default=18000)
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

@@ -107,7 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("train", type=Path, help="the folder with hands/, boxes/ and backgrounds/")
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED / "verifier.npz")
-    parser.add_argument("--crops", type=int, default=20000)
+    parser.add_argument("--crops", type=int, default=30000)
     args = parser.parse_args()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)

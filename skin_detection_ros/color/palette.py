@@ -12,6 +12,8 @@ LIMIT = 4.0  # the most that color can say, in log odds
 _ROUNDS, _SETTLED = 4, 0.01  # it has converged when this share of the pixels changes sides
 _TO_YCRCB = np.array([[0.114, 0.587, 0.299], [-0.081, -0.419, 0.5], [0.5, -0.331, -0.169]])
 _CHROMA_ZOOM = 2.0
+_OWN_CHROMA, _PART_CHROMA = 20.0, 80.0  # zoomed levels from the hand's median
+_ONE_HUE, _PART_PRIOR = 0.8, -3.0  # a share of the hand, and log odds
 _SPREAD = np.einsum("y,r,b->yrb", [0.15, 0.4, 0.8, 1, 0.8, 0.4, 0.15], [0.3, 1, 0.3], [0.3, 1, 0.3])
 _SPREAD = np.ascontiguousarray(_SPREAD / _SPREAD.sum(), np.float32)
 # Added to each cell's share. A color seen in neither is taken for surroundings, mildly.
@@ -53,9 +55,19 @@ def learn_palette(
     gain = 140 / max(mean[0], 25.0) * np.array([1, _CHROMA_ZOOM, _CHROMA_ZOOM])
     offset = np.array([0, *(128 - gain[1:] * mean[1:])])
     to_cells = np.column_stack([gain[:, None] * _TO_YCRCB, offset]).astype(np.float32)
+    prior = np.where(_held_part(bgr, likely, to_cells), np.minimum(prior, _PART_PRIOR), prior)
     pixels = np.concatenate([bgr.reshape(-1, 3), elsewhere])
     near, far = np.split(_cells(to_cells, pixels), [prior.size])
     return Palette(to_cells, _refine(near, prior.ravel(), far), light)
+
+
+def _held_part(bgr: np.ndarray, likely: np.ndarray, to_cells: np.ndarray) -> np.ndarray:
+    """The pixels whose hue is far from the hand's, if the hand is mostly of one hue."""
+    chroma = bgr.astype(np.float32) @ to_cells[1:, :3].T
+    if not likely.any():
+        return likely
+    apart = np.linalg.norm(chroma - np.median(chroma[likely], axis=0), axis=-1)
+    return (apart > _PART_CHROMA) & (np.mean(apart[likely] < _OWN_CHROMA) > _ONE_HUE)
 
 
 @kernel

@@ -11,7 +11,6 @@ from ..geometry import skeleton
 from ..geometry.crops import Crop
 from ..geometry.regions import Regions
 
-
 MOST_OUTLINE = 1.5  # log odds; it is too coarse to part fingers, so it must not outvote the rest
 
 

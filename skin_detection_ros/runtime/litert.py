@@ -60,7 +60,8 @@ class Graph:
     def __init__(self, *shape: int) -> None:
         self._tensors: list[Any] = []
         self._operators: list[Any] = []
-        self._buffers, self._codes = [schema.BufferT()], dict[str, int]()
+        self._buffers: list[Any] = [schema.BufferT()]
+        self._codes: dict[str, int] = {}
         self.input = self._tensor((1, *shape))
 
     def compile(self, *outputs: Tensor) -> Network:

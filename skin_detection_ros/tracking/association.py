@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ..detection.observation import Observation
+from ..detection.observation import Observation, overlap
 from .config import TrackerConfig
 from .kalman import Estimate
 
@@ -18,6 +18,20 @@ def cost(estimate: Estimate, seen: Observation, config: TrackerConfig) -> float:
         + config.size_cost * abs(math.log(box.size / estimate.size))
         + config.score_cost * (1 - seen.score)
     )
+
+
+def is_part_of(seen: Observation, hand: Observation, config: TrackerConfig) -> bool:
+    """A weak `hand` may be a mere finger, and does not claim what is much larger."""
+    claims = hand.score >= config.sure_score or seen.box.size < 1.5 * hand.box.size
+    return claims and are_one_hand(seen, hand, config)
+
+
+def are_one_hand(a: Observation, b: Observation, config: TrackerConfig) -> bool:
+    """The outlines of two hands that touch run together, but each is a clear, whole hand."""
+    small, large = sorted((a.box.size, b.box.size))
+    is_pair = min(a.score, b.score) >= config.pair_score and large < 1.25 * small
+    is_pair &= math.dist(a.box[:2], b.box[:2]) > 0.4 * large
+    return not is_pair and overlap(a, b) > config.duplicate_overlap
 
 
 def match(

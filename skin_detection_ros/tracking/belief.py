@@ -35,8 +35,10 @@ def context(heat: HeatMap, box: Crop, config: TrackerConfig) -> float:
 
 def updated(track: Track, logit: float, config: TrackerConfig) -> float:
     """A hand may have come to where something else was rejected, so that is not held against it."""
-    belief = track.belief if track.state.is_reported else max(track.belief, config.rejected_belief)
-    return min(config.belief_kept * belief + logit, config.most_belief)
+    kept = config.belief_kept * track.belief
+    if not track.state.is_reported:
+        kept = config.proposal_belief_kept * max(track.belief, config.rejected_belief)
+    return min(kept + logit, config.most_belief)
 
 
 def check_priority(track: Track, now: float, config: TrackerConfig) -> float:

@@ -15,9 +15,7 @@ class TrackerConfig:
     most_widening: float = 1.4  # sizes added to the follower's window. More shrinks the hand in it
     position_noise: float = 0.06  # sizes. More smooths the velocity, and lags
     size_memory: float = 0.1  # seconds. More steadies the window, and lags a hand that nears
-    weak_size_share: float = (
-        0.25  # the weight of a weak observation's size. More lets it shrink away
-    )
+    weak_size_share: float = 0.25  # the weight of a weak observation's size. More lets it dwindle
 
     # Association.
     gate: float = 1.15  # the greatest cost of a match. More lets a track jump to a neighbor
@@ -32,7 +30,9 @@ class TrackerConfig:
     start_score: float = 0.3  # to propose a hand
     sure_score: float = 0.42  # to continue a track on its own
     recover_score: float = 0.55  # to take up a lost track on its own
+    pair_score: float = 0.65  # for two whose outlines overlap to be two hands
     color_support: float = 0.45  # of the outline must have the hand's colors for those to count
+    renewal_support: float = 0.7  # and under which a sure observation renews them at once
     changed_share: float = 0.01  # of a box's pixels must differ before it is looked at again
     retry_share: float = 0.15  # and before a rejected one is tried again
 
@@ -46,11 +46,13 @@ class TrackerConfig:
     most_context: float = 1.5  # the most that the heat says for a hand; half of it against
     pose_weight: float = 1.5  # if the landmark network finds a hand too
     belief_kept: float = 0.5  # of the old belief, at each check. More is slower to change its mind
+    proposal_belief_kept: float = 0.25  # the same until it is confirmed. More confirms by attrition
     belief_memory: float = 3.0  # seconds in which the belief in an unreported track fades
     most_belief: float = 6.0  # More keeps a false track longer
     confirm_belief: float = 2.0  # More gives fewer false hands, and misses more
     rejected_belief: float = -1.0  # the most that an earlier rejection counts against a proposal
     drop_belief: float = -2.5  # for a confirmed track. More drops hands that grasp things
+    doubt_belief: float = 0.0  # the same, for one that was never established
     established_belief: float = 4.0  # that a track must have had for its arm to hold it
 
     # Ending.
@@ -66,6 +68,8 @@ class TrackerConfig:
     budget: float = 100.0  # ms a second for all else. More finds hands sooner, and costs CPU
     most_credit: float = 120.0  # ms that may be saved up
     frame_limit: float = 18.0  # ms in one frame, or half the frames' interval if that is more
+    urgent_frame_limit: float = 45.0  # the same, to verify a proposal that is all but sure
+    urgent_promise: float = 1.2  # log odds from which it is
     follow_cost: float = 3.0  # ms
     search_cost: float = 5.0
     verify_cost: float = 6.0  # for each of its stages
@@ -78,7 +82,8 @@ class TrackerConfig:
     survey_priority: float = 10.0  # once one is under way
     pose_period: float = 0.4  # seconds between landmarks, and between updates of the colors
     proposal_priority: float = 3.5  # of checking a proposal whose cheap signs are neutral
-    search_priority: float = 6.0  # the most that a search's can be
+    search_priority: float = 12.0  # the most that a search's can be
     check_priority: float = 25.0  # the most that a proposal's can be
+    resume_boost: float = 2.0  # times a check's priority once it is under way
     hopeless_promise: float = -1.5  # under which the full search does not verify a proposal
     full_search_checks: int = 4  # that may be verified, and more for as long as each is a hand

@@ -5,10 +5,10 @@ import math
 import cv2
 import numpy as np
 
-from ..detection.observation import overlap
 from ..geometry.frame import Frame
 from ..scene.change import Scene
 from . import appearance
+from .association import are_one_hand
 from .config import TrackerConfig
 from .states import Evidence
 from .track import Track
@@ -24,7 +24,7 @@ def gather(
     if not track.state.is_reported:
         return evidence
     evidence = evidence._replace(is_duplicate=_is_duplicate(track, others, config))
-    if is_seen and track.belief > config.drop_belief and not evidence.is_duplicate:
+    if is_seen and track.belief > config.doubt_belief and not evidence.is_duplicate:
         return evidence
     return evidence._replace(
         was_clear=track.was_clear,
@@ -47,12 +47,11 @@ def _is_duplicate(track: Track, others: list[Track], config: TrackerConfig) -> b
 
     def is_on_forearm(other: Track) -> bool:
         wedge = other.seen.arm(config.forearm_length, spread=0.1).astype(np.float32)
-        return cv2.pointPolygonTest(wedge, tuple(track.seen.box.center), False) > 0
+        return cv2.pointPolygonTest(wedge, track.seen.box.center.astype(float), False) > 0
 
     is_weak = track.seen.score < config.sure_score
     return any(
-        overlap(track.predicted if track.unseen_time else track.seen, other.seen)
-        > config.duplicate_overlap
+        are_one_hand(track.predicted if track.unseen_time else track.seen, other.seen, config)
         or (is_weak and is_on_forearm(other))
         for other in others
         if rank(other) > rank(track)

@@ -1,6 +1,5 @@
 """Sharing a budget of CPU time among tasks, by priority."""
 
-import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -8,9 +7,11 @@ from .config import TrackerConfig
 
 
 class Task(NamedTuple):
-    priority: float  # from 1 up it is due. An infinite one may borrow
+    priority: float  # from 1 up it is due
     cost: float  # ms
     run: Callable[[], None]
+    may_borrow: bool = False  # it runs whatever the credit
+    is_urgent: bool = False  # it may make the frame longer
 
 
 class Scheduler:
@@ -28,10 +29,13 @@ class Scheduler:
         income = config.budget * min(interval, 1.0)
         self._credit = min(self._credit, config.most_credit) + income
         limit, is_first = max(config.frame_limit, 500 * min(interval, 1.0)), True
-        while task := max(tasks(), key=lambda task: task.priority, default=None):
-            is_due = task.priority >= 1 and self._credit >= config.most_credit / task.priority
-            is_due |= task.priority == math.inf
-            if not is_due or (spent + task.cost > limit and not is_first):
+        while task := max(filter(self._is_due, tasks()), key=lambda t: t.priority, default=None):
+            room = max(limit, config.urgent_frame_limit * task.is_urgent)
+            if spent + task.cost > room and not is_first:
                 return
             task.run()
             self._credit, spent, is_first = self._credit - task.cost, spent + task.cost, False
+
+    def _is_due(self, task: Task) -> bool:
+        is_affordable = self._credit * task.priority >= self._config.most_credit
+        return task.may_borrow or (task.priority >= 1 and is_affordable)

@@ -36,7 +36,8 @@ class Evidence(NamedTuple):
 def next_state(
     state: State, evidence: Evidence, release_time: float, config: TrackerConfig
 ) -> State:
-    is_disproved = evidence.belief <= config.drop_belief
+    least = config.drop_belief if evidence.was_established else config.doubt_belief
+    is_disproved = evidence.belief <= least
     if evidence.is_duplicate and (is_disproved or not evidence.was_established):
         return State.REMOVED
     if state == State.REJECTED:

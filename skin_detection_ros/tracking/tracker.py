@@ -1,9 +1,8 @@
 """The tracker: predict, follow, associate, search and verify, then move each track's state on."""
 
 import math
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
-from typing import TypeVar
 
 import cv2
 
@@ -12,29 +11,19 @@ from ..detection import search
 from ..detection.detectors import Detectors
 from ..detection.follower import CONTEXT, FOLLOW_SIDE
 from ..detection.heat_map import HeatMap
-from ..detection.observation import Observation, distinct, is_same, overlap, with_skeleton
+from ..detection.observation import Observation, distinct, is_same, with_skeleton
 from ..geometry import skeleton
 from ..geometry.crops import Crop, angle_of
 from ..geometry.frame import Frame
 from ..scene.change import Scene
 from . import appearance, belief, evidence, kalman
 from .appearance import Snapshot
-from .association import match
+from .association import is_part_of, match
 from .config import TrackerConfig
 from .scheduler import Scheduler, Task
 from .states import State, next_state
 from .track import Track
-
-LOG = None
-_Outcome = TypeVar("_Outcome")
-
-
-def _staged(steps: Iterator[_Outcome | None]) -> Generator[None, None, _Outcome]:
-    """Pause before each stage of a network, so that the stages can be spread over frames."""
-    while True:
-        yield
-        if (outcome := next(steps)) is not None:
-            return outcome
+from .verification import staged, verdict
 
 
 class Tracker:
@@ -44,7 +33,7 @@ class Tracker:
         self._scene, self._ids, self._config = scene, ids, config
         self._attention = search.Attention(scene.shape, scene.small.shape)
         self._scheduler = Scheduler(config)
-        self._check: tuple[Track, Iterator[None]] | None = None  # the verification under way
+        self._checks: dict[Track, Iterator[None]] = {}  # the verifications under way
         self._survey: Iterator[None] | None = None  # the survey under way
         self._now = self._surveyed_at = self._moved_at = math.nan
 
@@ -76,6 +65,8 @@ class Tracker:
                 self._find_pose(track)
             if track.posed_at == self._now:
                 self._learn(track)
+            elif track.changed_at == self._now and self._has_new_colors(track):
+                self._learn_colors(track, track.seen)
 
     def _in(self, *states: State) -> list[Track]:
         return [track for track in self.tracks if track.state in states]
@@ -123,8 +114,7 @@ class Tracker:
         if track.palette is None or track.belief <= 0:
             return
         carried = appearance.carry(self._frame.bgr, self._scene, track.predicted, track.palette)
-        rivals = [t for t in self._in(State.CONFIRMED) if t.seen_at == self._now]
-        if self._has_colors(track, carried) and not self._is_part_of(carried, rivals):
+        if self._has_colors(track, carried) and not self._is_known(carried, only_seen=True):
             self._observe(track, carried._replace(score=self._config.start_score))
 
     def _associate(self, observations: list[Observation], heat: HeatMap | None = None) -> None:
@@ -133,13 +123,13 @@ class Tracker:
         for state in State:
             tracks = self._in(state)
             matches = match([track.estimate for track in tracks], observations, config)
-            for row, n in matches.items() if heat and not state.is_reported else ():
-                tracks[row].context = belief.context(heat, observations[n].box, config)
+            if heat and not state.is_reported:
+                for row, n in matches.items():
+                    tracks[row].context = belief.context(heat, observations[n].box, config)
             taken = [n for row, n in matches.items() if self._offer(tracks[row], observations[n])]
             observations = [seen for n, seen in enumerate(observations) if n not in taken]
             if state == State.CONFIRMED:  # a part of a known hand is no other hand
-                known = [track for track in tracks if track.seen_at == self._now]
-                observations = [seen for seen in observations if not self._is_part_of(seen, known)]
+                observations = [s for s in observations if not self._is_known(s, only_seen=True)]
         for seen in observations:
             context = belief.context(heat, seen.box, config) if heat else 0.0
             if seen.score >= config.start_score or context > 0:
@@ -184,18 +174,16 @@ class Tracker:
                 track.is_checked = False
 
     def _has_colors(self, track: Track, seen: Observation) -> bool:
-        assert track.palette
-        support = appearance.color_support(self._frame.bgr, self._scene, seen, track.palette)
-        return support >= self._config.color_support
+        return self._color_support(track, seen) >= self._config.color_support
 
-    def _is_part_of(self, seen: Observation, tracks: list[Track]) -> bool:
-        """A weak track may be on a mere finger, and does not claim the whole hand."""
-        config = self._config
-        return any(
-            overlap(seen, track.seen) > config.duplicate_overlap
-            for track in tracks
-            if track.seen.score >= config.sure_score or seen.box.size < 1.5 * track.seen.box.size
-        )
+    def _color_support(self, track: Track, seen: Observation) -> float:
+        assert track.palette
+        return appearance.color_support(self._frame.bgr, self._scene, seen, track.palette)
+
+    def _is_known(self, seen: Observation, only_seen: bool = False) -> bool:
+        """Whether it is a part of a confirmed hand, or of one that is seen in this frame."""
+        hands = [t for t in self._in(State.CONFIRMED) if t.seen_at == self._now or not only_seen]
+        return any(is_part_of(seen, track.seen, self._config) for track in hands)
 
     def _prior(self, seen: Observation) -> float:
         return belief.prior(self._frame.bgr, self._scene, seen, self._detectors.skin, self._config)
@@ -226,14 +214,16 @@ class Tracker:
         elif self._moved_at > self._surveyed_at:
             priority = belief.overdue(now - self._surveyed_at, config.survey_period)
             yield Task(min(priority, config.survey_priority), 0.0, self._start_survey)
-        if self._check:
-            yield Task(math.inf, config.verify_cost, self._continue_check)
-            return
         for track in self._in(State.CONFIRMED, State.LOST, State.OCCLUDED, State.TENTATIVE):
-            if not track.is_checked and (track.state != State.OCCLUDED or track.seen_at == now):
+            priority = belief.check_priority(track, now, config)
+            urgent = track.state == State.TENTATIVE and track.checked is None
+            urgent &= track.promise > config.urgent_promise and not self._is_known(track.seen)
+            if track in self._checks:
+                resume = partial(self._continue_check, track)
+                yield Task(config.resume_boost * priority, config.verify_cost, resume, True, urgent)
+            elif not track.is_checked and (track.state != State.OCCLUDED or track.seen_at == now):
                 cost = config.follow_cost * (track.state == State.TENTATIVE)
-                priority = belief.check_priority(track, now, config)
-                yield Task(priority, cost, partial(self._start_check, track))
+                yield Task(priority, cost, partial(self._start_check, track), False, urgent)
 
     def _search(self) -> None:
         scene, window = self._scene, self._attention.take()
@@ -257,7 +247,7 @@ class Tracker:
         """It takes several frames, so each track is judged where it was at the start."""
         config = self._config
         boxes = {track: track.seen.box for track in self.tracks}
-        heat = yield from _staged(self._detectors.verifier.survey(self._frame.bgr))
+        heat = yield from staged(self._detectors.verifier.survey(self._frame.bgr))
         self._attention.surveyed(heat)
         for track, box in boxes.items():
             before, track.context = track.context, belief.context(heat, box, config)
@@ -276,7 +266,7 @@ class Tracker:
     def _search_everywhere(self) -> None:
         """As for a first frame. What was known is verified again, and all else is forgotten."""
         config, bgr = self._config, self._frame.bgr
-        self.tracks, self._check, self._survey = self.reported, None, None
+        self.tracks, self._checks, self._survey = self.reported, {}, None
         self._surveyed_at, (*_, heat) = self._now, self._detectors.verifier.survey(bgr)
         assert heat
         self._attention.surveyed(heat)
@@ -288,7 +278,7 @@ class Tracker:
         self._associate(search.everywhere(self._detectors.follower, bgr, heat), heat)
         checks, is_hand = 0, False
         for track in sorted(self._in(State.TENTATIVE), key=lambda track: -track.promise):
-            if self._is_part_of(track.seen, self._in(State.CONFIRMED)):
+            if self._is_known(track.seen):
                 self.tracks.remove(track)
             elif (checks < config.full_search_checks or is_hand) and (
                 track.promise > config.hopeless_promise
@@ -302,21 +292,19 @@ class Tracker:
         """A proposal is first looked at closely, which centers it and weeds out most."""
         if track.state == State.TENTATIVE:
             is_rough = track.seen.is_rough and (track.seen_at == self._now or track.context > 0)
-            track.seen_at = min(track.seen_at, math.nextafter(self._now, 0) - 1)
+            track.seen_at = min(track.seen_at, self._now - 1)  # so the close look replaces it
             self._follow([track])
             is_there = track.seen_at == self._now or is_rough
-            if not is_there or self._is_part_of(track.seen, self._in(State.CONFIRMED)):
+            if not is_there or self._is_known(track.seen):
                 track.belief, track.checked, track.is_checked = -1.0, track.looked, True
                 self._advance([track])
                 return
-        self._check = track, self._verify(track)
-        next(self._check[1])
+        self._checks[track] = self._verify(track)
+        next(self._checks[track])
 
-    def _continue_check(self) -> None:
-        assert self._check
-        track, steps = self._check
-        if next(steps, True):
-            self._check = None
+    def _continue_check(self, track: Track) -> None:
+        if next(self._checks[track], True):
+            del self._checks[track]
             if track.state == State.TENTATIVE and track.belief >= self._config.confirm_belief:
                 if track.seen_at < self._now:  # it has moved on while it was verified
                     self._follow([track])
@@ -331,27 +319,7 @@ class Tracker:
         if track.state == State.TENTATIVE:
             own = appearance.footprints(self._scene, [seen])
             track.palette = appearance.learn_colors(bgr, self._scene, seen, self.hands | own)
-        opinion = yield from _staged(self._detectors.verifier.steps(bgr, box))
-        logit = opinion.logit + self._detectors.exemplars.logit(opinion.appearance)
-        logit += prior + track.context
-        shortfall = config.confirm_belief - belief.updated(track, logit, config)
-        if track.state == State.TENTATIVE and 0 < shortfall <= config.pose_weight:
-            yield
-            logit += config.pose_weight * bool(self._detectors.landmarker.find(bgr, seen.box, None))
-        if LOG is not None:
-            LOG.append(
-                (
-                    started,
-                    track.id,
-                    track.state.name,
-                    box,
-                    seen.score,
-                    prior,
-                    opinion.logit,
-                    track.belief,
-                    seen.is_rough,
-                )
-            )
+        logit = yield from verdict(track, bgr, box, prior, self._detectors, config)
         track.belief = belief.updated(track, logit, config)
         track.is_established = track.belief >= config.established_belief
         track.was_established |= track.is_established
@@ -359,9 +327,8 @@ class Tracker:
             track.was_clear = track.is_established and track.seen.score >= config.recover_score
         if track.state == State.LOST and track.seen_at < started:
             rivals = (other.seen.box for other in self._in(State.CONFIRMED))
-            track.is_vouched_for = logit >= config.confirm_belief and not any(
-                map(box.touches, rivals)
-            )
+            is_alone = not any(map(box.touches, rivals))
+            track.is_vouched_for = logit >= config.confirm_belief and is_alone
             track.unseen_time *= not track.is_vouched_for
         track.checked_at, track.checked = started, snapshot
         track.is_checked = track.changed_at <= started or not track.state.is_reported
@@ -381,8 +348,17 @@ class Tracker:
         scene.doubt(appearance.footprints(scene, [seen]))
         if seen.score >= self._config.sure_score and (scene.adapting or scene.is_new_view):
             fine = with_skeleton(seen, track.pose.points, 1.0) if track.pose else seen
-            track.palette = appearance.learn_colors(bgr, scene, fine, self.hands)
+            self._learn_colors(track, fine)
             track.arm = appearance.find_arm(bgr, scene, seen.box, bool(track.pose)) or track.arm
+
+    def _has_new_colors(self, track: Track) -> bool:
+        """Whether a hand that is clearly seen has moved into other light."""
+        if track.seen.score < self._config.sure_score or not self._scene.adapting:
+            return False
+        return self._color_support(track, track.seen) < self._config.renewal_support
+
+    def _learn_colors(self, track: Track, seen: Observation) -> None:
+        track.palette = appearance.learn_colors(self._frame.bgr, self._scene, seen, self.hands)
 
     def _advance(self, tracks: list[Track]) -> None:
         config, now = self._config, self._now
@@ -391,10 +367,8 @@ class Tracker:
                 continue
             others = [t for t in self._in(State.CONFIRMED) if t is not track and t.seen_at == now]
             shown = evidence.gather(track, others, self._frame, self._scene, config)
-            old, track.state = (
-                track.state,
-                next_state(track.state, shown, self._release_time, config),
-            )
+            old = track.state
+            track.state = next_state(old, shown, self._release_time, config)
             if old == State.TENTATIVE and track.state == State.CONFIRMED:
                 track.id = self._inherit_id(track) or next(self._ids)
             elif track.state == State.OCCLUDED:  # it stays where it went under
@@ -404,11 +378,11 @@ class Tracker:
                 track.estimate = kalman.initiate(track.seen.box, config)
                 track.pose = track.palette = track.arm = None
                 track.was_established = False
+                self._checks.pop(track, None)
         rejected = sorted(self._in(State.REJECTED), key=lambda track: track.seen_at)
         forgotten = rejected[: -config.most_rejected]
         self.tracks = [t for t in self.tracks if t.state != State.REMOVED and t not in forgotten]
-        if self._check and self._check[0] not in self.tracks:
-            self._check = None
+        self._checks = {t: steps for t, steps in self._checks.items() if t in self.tracks}
 
     def _inherit_id(self, track: Track) -> int:
         """The id of the unseen hand that a new one turns out to be, which then ends; or else 0."""
