@@ -13,6 +13,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Hand.msg
   msg/HandArray.msg
   msg/HandStatus.msg
+  msg/Intrusion.msg
   DEPENDENCIES geometry_msgs sensor_msgs std_msgs
 )
 

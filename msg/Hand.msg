@@ -7,9 +7,9 @@ float32 confidence  # 0 to 1
 uint32 id           # the same for as long as the hand is followed
 
 uint8 COLOR_ONLY=0  # a skin-colored region, from a method with no detector
-uint8 VERIFIED=1    # the detector's last check, in the last half second, saw it
-uint8 HELD=2        # its learnt colors are there, though the detector does not see it
-uint8 PREDICTED=3   # it is not seen at all; this is where it should be
+uint8 VERIFIED=1    # it is seen in this image, and has landmarks
+uint8 HELD=2        # it is seen in this image, by the follower or by its colors, with no landmarks
+uint8 PREDICTED=3   # it is hidden or lost; this is where it should be
 uint8 state
 
 geometry_msgs/Point32[] landmarks  # none, or 21 in MediaPipe's order; x and y in pixels
@@ -21,6 +21,7 @@ uint8 RANGE_UNKNOWN=0    # position, extent and velocity are NaN
 uint8 RANGE_ESTIMATED=1  # from the hand's size
 uint8 RANGE_MEASURED=2   # from depth
 uint8 range_source
+float32 range_uncertainty  # metres by which position.z may be off
 
 # In the camera's optical frame: x right, y down, z forward.
 geometry_msgs/Point position    # metres

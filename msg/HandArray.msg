@@ -3,4 +3,5 @@
 
 std_msgs/Header header  # the image's own
 Hand[] hands
-bool unexplained_motion  # something of a hand's size moves in the workspace and is no known hand
+Intrusion[] intrusions   # whatever is not the empty cell, with the hands' own arms
+bool unexplained_motion  # one of the intrusions, moving or still, holds no hand

@@ -1,55 +1,44 @@
-"""Frame in, hands out."""
+"""Frame in, hands and intrusions out."""
 
 import copy
 import itertools
 import time
 from collections.abc import Collection
-from typing import NamedTuple
 
 import numpy as np
 
 from .geometry.camera import Camera
 from .geometry.frame import Frame
 from .io.pictures import checked_picture
+from .methods.by_color import ColorFinder
+from .methods.guided import HandFinder
 from .models.loading import Models
-from .output.gestures import Gestures
-from .output.hands import report
+from .output.intrusions import report_intrusions
 from .output.margin import whole_mask
 from .output.ranging import Ranging, check_geometry
-from .result import Hand, Result, Status
+from .result import Hand, Intrusion, Result, Status, Verdict, worst
 from .runtime.one_core import one_core
+from .scene.cell.cell import Cell
+from .scene.cell.watch import People
 from .scene.change import Scene, thumbnail
+from .scene.depth_supply import DepthSupply
 from .scene.light.correction import Correction
-from .scene.motion import Motion
 from .scene.quality import judge
 from .scene.timeline import Timeline
 from .settings import Settings
-from .tracking import appearance
-from .tracking.color_regions import ColorRegions
 from .tracking.config import TrackerConfig
-from .tracking.tracker import Tracker
 
 _COMPILING_SECONDS = 2.0
-
-
-class _Found(NamedTuple):
-    hands: list[Hand]
-    occupied: np.ndarray  # the thumbnail's mask of where the background must not be learnt
-    explained: np.ndarray  # the thumbnail's mask of where the hands and their arms cause change
 
 
 class HandPipeline:
     """Finds the hands in one camera's frames. The same frames and stamps give the same results."""
 
-    # These begin anew with each scene.
-    _tracker: Tracker
-    _regions: ColorRegions
-    _gestures: Gestures
-    _motion: Motion
+    _finder: HandFinder | ColorFinder  # it begins anew with each scene
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._models = Models(settings or Settings())
-        self._config = TrackerConfig()
+        self._config, self._cell = TrackerConfig(), Cell()
         self.adapting = True  # while false, known colors and the background are not learnt again
         self.reset()
 
@@ -61,13 +50,25 @@ class HandPipeline:
         """Change settings from the next frame on, from any thread. An error changes nothing."""
         self._models = Models(settings, self._models, reload)
 
-    def reset(self) -> None:
-        """Forget every hand and the scene. The next frame gets the full search."""
+    def reset(self, keep_reference: bool = False) -> None:
+        """Forget every hand and the scene. The next frame gets the full search.
+
+        A reference that has a `reference_file` is always kept.
+        """
         self._ids = itertools.count(1)
-        self._timeline, self._ranging = Timeline(), Ranging()
+        self._timeline, self._ranging, self._depth = Timeline(), Ranging(), DepthSupply()
         self._correction = Correction()
         self._kind: tuple[tuple[int, ...], bool] | None = None  # the size, and whether guided
         self._scene: Scene | None = None
+        if not keep_reference:
+            self._cell.use(self._models.stored)
+            self._cell.forget()
+
+    def capture_reference(self) -> None:
+        """Take the latest frame, with its depth or without, as the empty cell."""
+        self._cell.use(self._models.stored)
+        self._cell.capture()
+        self._depth, self._ranging.has_wrong_units = DepthSupply(), False
 
     @one_core()
     def process(
@@ -81,9 +82,10 @@ class HandPipeline:
         models, bgr = self._models, checked_picture(bgr)
         settings, shape = models.settings, bgr.shape[:2]
         check_geometry(shape, depth, camera)
-        now, interval = self._timeline.advance(stamp_seconds)
+        now, interval, is_timed = self._timeline.advance(stamp_seconds)
+        self._cell.use(models.stored)
 
-        small = thumbnail(bgr)
+        small = as_taken = thumbnail(bgr)
         sight = judge(small, needs_color=settings.method != "guided")
         if settings.illuminant != "none" and sight.state != Status.BLIND:
             bgr = self._correction.apply(settings.illuminant, bgr, small, interval)
@@ -91,34 +93,41 @@ class HandPipeline:
         frame = Frame(bgr, now, depth=depth, camera=camera)
         scene = self._observe(small, shape, settings.method, sight.state == Status.BLIND)
 
-        find = self._track_hands if settings.method == "guided" else self._segment_color
-        hands, occupied, explained = find(frame, scene, models)
-        self._ranging.locate(hands, frame)
+        hands, people = self._finder.find(frame, models)
+        self._ranging.locate(hands, frame, is_timed)
+        small_depth, depth_fault = self._depth.check(
+            frame,
+            small.shape,
+            self._cell if settings.fixed_camera else None,
+            self._ranging.has_wrong_units,
+        )
+        intrusions, view_fault = self._find_intrusions(
+            frame, as_taken, small_depth, hands, people, sight, interval, models
+        )
         hands = [hand for hand in hands if models.zones.keeps(hand, shape)]
         mask = whole_mask(hands, settings.mask_margin, shape)
-        watched = models.zones.watched_for_motion(small.shape[:2])
-        is_moving = self._motion.is_in(scene, watched, explained, now)
 
-        scene.learn(occupied, interval)
-        return Result(mask, hands, sight, unexplained_motion=is_moving)
+        scene.learn(self._finder.occupied, interval)
+        return Result(mask, hands, worst(sight, view_fault, depth_fault), intrusions)
 
-    def _track_hands(self, frame: Frame, scene: Scene, models: Models) -> _Found:
-        tracker, settings = self._tracker, models.settings
-        tracker.update(frame, models.detectors, settings.release_time, self._gestures.wanted)
-        tracks = tracker.reported
-        hands = [report(t, frame.bgr, scene.light, models.masks, scene.is_blind) for t in tracks]
-        if settings.gestures:
-            self._gestures.read(models.gestures, settings.gesture_hold, frame, tracks, hands)
-        else:
-            self._gestures = Gestures()
-        pixels, arms = tracker.hands, appearance.arms(scene, [t.predicted for t in tracks])
-        # Fingers that stretch, what they hold and their shadow lie close round a hand.
-        explained = scene.grown(scene.grown(pixels, 4) | arms, 3)
-        return _Found(hands, scene.grown(pixels, 2) | arms & ~scene.unchanged, explained)
-
-    def _segment_color(self, frame: Frame, scene: Scene, models: Models) -> _Found:
-        hands, skin = self._regions.find(frame.bgr, models.segmenter, models.settings.min_area)
-        return _Found(hands, scene.blank(), scene.grown(skin, 2))
+    def _find_intrusions(
+        self,
+        frame: Frame,
+        small: np.ndarray,
+        depth: np.ndarray | None,
+        hands: list[Hand],
+        people: People,
+        sight: Verdict,
+        interval: float,
+        models: Models,
+    ) -> tuple[list[Intrusion], Verdict | None]:
+        if sight.state == Status.BLIND or not models.settings.fixed_camera:
+            self._cell.skip(interval)
+            return [], None
+        watched, is_fit = models.zones.watched(small.shape[:2]), sight.state == Status.OK
+        change = self._cell.observe(small, depth, people, watched, interval, is_fit, self.adapting)
+        intrusions = report_intrusions(change, frame, depth, hands)
+        return list(filter(models.zones.in_depth_range, intrusions)), change.fault
 
     def warm_up(self) -> None:
         """Load the compiled loops, so that no frame is slow.
@@ -137,10 +146,11 @@ class HandPipeline:
         from .simulation.scenes import rehearsal
 
         trial = copy.copy(self)
-        trial.configure(settings)
+        trial.configure(settings.changed({"fixed_camera": True, "reference_file": ""}))
+        trial._cell = Cell()
         trial.reset()
         for index, view in enumerate(views := list(rehearsal())):
-            trial.process(view.bgr, index / 30)
+            trial.process(view.bgr, index / 30, view.depth)
         if settings.method != "guided":  # which reduce a large picture
             trial.process(views[0].bgr.repeat(5, axis=0).repeat(5, axis=1), 1.0)
 
@@ -152,8 +162,8 @@ class HandPipeline:
             scene.observe(small, is_blind)
         else:
             scene = self._scene = Scene(small, shape, is_blind)
-            self._kind, self._motion, self._gestures = kind, Motion(), Gestures()
-            self._tracker = Tracker(scene, self._ids, self._config)
-            self._regions = ColorRegions(scene, self._ids)
+            self._kind, self._finder = kind, ColorFinder(scene, self._ids)
+            if method == "guided":
+                self._finder = HandFinder(scene, self._ids, self._config)
         scene.adapting = self.adapting
         return scene

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import cv2
@@ -41,9 +42,9 @@ class Roi(NamedTuple):
 
 class HandState(IntEnum):
     COLOR_ONLY = 0  # a skin-colored region, from a method with no detector
-    VERIFIED = 1  # the detector's last check, in the last half second, saw it
-    HELD = 2  # its learnt colors are there, though the detector does not see it
-    PREDICTED = 3  # it is not seen at all; this is where it should be
+    VERIFIED = 1  # it is seen in this frame, and has landmarks
+    HELD = 2  # it is seen in this frame, by the follower or by its colors, and has no landmarks
+    PREDICTED = 3  # it is hidden or lost; this is where it should be
 
 
 class RangeSource(IntEnum):
@@ -64,6 +65,11 @@ class Verdict(NamedTuple):
     reason: str = ""
 
 
+def worst(*verdicts: Verdict | None) -> Verdict:
+    """The first of the gravest. None is no fault."""
+    return max(filter(None, verdicts), key=lambda verdict: verdict.state)
+
+
 @dataclass(eq=False)
 class Hand:
     id: int
@@ -73,12 +79,16 @@ class Hand:
     confidence: float  # 0 to 1
     landmarks: np.ndarray | None = field(default=None, repr=False)  # (21, 2), pixels
     pixels_a_metre: float | None = None  # at the hand, if it is of average size
+    scale_doubt: float | None = None  # the share by which that may be off
     gesture: str = NO_GESTURE
     gesture_confidence: float = 0.0
     range_source: RangeSource = RangeSource.UNKNOWN
     position: np.ndarray | None = None  # (3,), metres in the optical frame
     extent: np.ndarray | None = None  # (3,), the sides of a box around `position` that holds it
     velocity: np.ndarray | None = None  # (3,), metres a second
+    range_uncertainty: float | None = None  # metres by which its z may be off
+    range_by_size: float | None = None  # the z that its size alone gives
+    points: np.ndarray | None = field(default=None, repr=False)  # (n, 3), on what is seen of it
 
     @property
     def area(self) -> int:
@@ -94,16 +104,49 @@ class Hand:
             "confidence": round(self.confidence, 3),
             "gesture": self.gesture,
             "gesture_confidence": round(self.gesture_confidence, 3),
-            "range_source": self.range_source.name.lower(),
             "landmarks": _listed(self.landmarks),
-            "position": _listed(self.position),
-            "extent": _listed(self.extent),
+            **_metres(self),
             "velocity": _listed(self.velocity),
         }
 
     def __eq__(self, other: object) -> bool:
         same = isinstance(other, Hand) and np.array_equal(self.mask, other.mask)
         return same and self.as_dict() == other.as_dict()  # type: ignore[attr-defined]
+
+
+@dataclass(eq=False)
+class Intrusion:
+    """Something that is not the empty cell. Its fields mean what a hand's do."""
+
+    roi: Roi
+    mask: np.ndarray = field(repr=False)
+    has_hand: bool = False  # a reported hand is part of it
+    range_source: RangeSource = RangeSource.UNKNOWN
+    position: np.ndarray | None = None
+    extent: np.ndarray | None = None
+    range_uncertainty: float | None = None
+    points: np.ndarray | None = field(default=None, repr=False)
+
+    @property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "roi": self.roi._asdict(),
+            "area": self.area,
+            "has_hand": self.has_hand,
+            **_metres(self),
+        }
+
+
+def _metres(thing: Hand | Intrusion) -> dict[str, Any]:
+    return {
+        "range_source": thing.range_source.name.lower(),
+        "range_uncertainty": thing.range_uncertainty and round(thing.range_uncertainty, 3),
+        "position": _listed(thing.position),
+        "extent": _listed(thing.extent),
+    }
 
 
 def _listed(array: np.ndarray | None) -> list | None:
@@ -115,4 +158,17 @@ class Result:
     mask: np.ndarray  # uint8, 0 or 255, the picture's size
     hands: list[Hand]
     sight: Verdict  # when BLIND, an empty mask means "cannot see" and not "no hand"
-    unexplained_motion: bool
+    intrusions: list[Intrusion] = field(default_factory=list)
+
+    @property
+    def unexplained_motion(self) -> bool:
+        """Whether there is an intrusion that holds no hand, moving or still."""
+        return not all(intrusion.has_hand for intrusion in self.intrusions)
+
+    @cached_property
+    def intrusion_mask(self) -> np.ndarray:
+        """As `mask`, of every intrusion."""
+        mask = np.zeros(self.mask.shape, np.uint8)
+        for intrusion in self.intrusions:
+            mask[intrusion.roi.window] |= intrusion.mask
+        return mask

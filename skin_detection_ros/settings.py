@@ -30,7 +30,7 @@ _POLYGONS = (
 class Settings:
     method: str = setting(
         "guided",
-        "guided: a detector says which skin is a hand. The others report all skin color.",
+        "guided: networks say which skin is a hand. The others report all skin color.",
         choices=METHODS,
     )
     confirm_threshold: float = setting(
@@ -61,7 +61,7 @@ class Settings:
     include_forearm: bool = setting(False, "guided: grow the mask past the wrist along bare skin.")
     release_time: float = setting(
         1.0,
-        "guided: seconds that a hand lost away from the picture's edge is still reported.",
+        "guided: seconds that a hand is still reported while its place is in view and empty.",
         range=(0.0, 60.0),
     )
     gestures: bool = setting(False, "guided: read each hand's gesture.")
@@ -76,7 +76,13 @@ class Settings:
         "", f"Hands wholly outside are dropped. Empty for the whole picture. Corners {_POLYGONS}"
     )
     exclusions: str = setting(
-        "", f"Motion inside is not flagged. Hands there are still reported. Corners {_POLYGONS}"
+        "", f"Nothing inside is an intrusion. Hands there are still reported. Corners {_POLYGONS}"
+    )
+    fixed_camera: bool = setting(
+        True, "False for a wrist or head camera: there is then no reference, and no intrusion."
+    )
+    reference_file: str = setting(
+        "", "Where the picture of the empty cell is kept. Empty to learn it at each start."
     )
     min_depth: float = setting(
         0.0, "Metres. Hands measured to be wholly nearer are dropped.", range=(0.0, 100.0)
@@ -92,8 +98,14 @@ class Settings:
     )
     freeze_timeout: float = setting(
         1.0,
-        "Node: seconds of byte-identical frames until the status is BLIND. 0 turns it off.",
+        "Node: seconds of repeated frames or stamps until the status is BLIND. 0 turns it off.",
         range=(0.0, 3600.0),
+    )
+    max_age: float = setting(
+        0.3,
+        "Node: seconds that a frame's stamp may be behind the node's clock until the status is "
+        "DEGRADED.",
+        range=(0.001, 1e10),
     )
     max_delay: float = setting(
         0.1,

@@ -33,17 +33,17 @@ def test_sight(picture, state, word):
     assert word in verdict.reason
 
 
-def states(arrivals, stamps):
-    health, settings, seen = Health(), Settings(), []
-    for now, stamp in zip(arrivals, stamps, strict=True):
-        health.frame_arrived(now, stamp, now, False, settings)
+def states(arrivals, stamps, buffers=1000, **changes):
+    health, settings, seen = Health(), Settings(**changes), []
+    for index, (now, stamp) in enumerate(zip(arrivals, stamps, strict=True)):
+        health.frame_arrived(now, stamp, now, index % buffers, settings)
         health.work_started(now)
         health.work_finished(Verdict(Status.OK))
         seen.append(health.verdict(now, settings).state)
     return seen
 
 
-TIMES = np.arange(120) / 30
+TIMES = 100 + np.arange(120) / 30
 
 
 @pytest.mark.parametrize(
@@ -51,12 +51,32 @@ TIMES = np.arange(120) / 30
     [TIMES - 3600, TIMES + 3600, 0 * TIMES, TIMES % 1, TIMES + np.resize([0, 0.008, -0.008], 120)],
     ids=["behind", "ahead", "zero", "looping", "jitter"],
 )
-def test_odd_clocks_are_not_faults(stamps):
-    assert set(states(TIMES, stamps)[3:]) == {Status.OK}
+def test_odd_clocks_are_not_faults_if_any_age_is_allowed(stamps):
+    assert set(states(TIMES, stamps, max_age=1e9)[3:]) == {Status.OK}
+
+
+@pytest.mark.parametrize("delay", [2.0, 0.4, np.arange(900) / 1500], ids=["2", "0.4", "growing"])
+def test_old_frames_are_degraded_however_steady_the_delay(delay):
+    times = 100 + np.arange(900) / 30
+    assert set(states(times, times - delay)[460:]) == {Status.DEGRADED}
+
+
+@pytest.mark.parametrize("odd", [2, -2, 0.5, 1e6, -100])
+def test_one_odd_stamp_costs_a_few_frames(odd):
+    assert set(states(TIMES, TIMES + odd * (np.arange(120) == 40))[52:]) == {Status.OK}
+
+
+@pytest.mark.parametrize("buffers", [1, 2, 4, 8])
+def test_a_camera_that_repeats_a_few_buffers_is_frozen(buffers):
+    assert set(states(TIMES, TIMES, buffers)[40:]) == {Status.BLIND}
+
+
+def test_a_camera_whose_stamps_stand_still_is_frozen():
+    assert set(states(TIMES, np.minimum(TIMES, 101), max_age=1e9)[62:]) == {Status.BLIND}
 
 
 def test_a_delay_that_creeps_up_is_degraded():
-    seen = states(TIMES * 1.05, TIMES)
+    seen = states(TIMES + 0.05 * (TIMES - 100), TIMES)
     assert (seen[50], seen[70]) == (Status.OK, Status.DEGRADED)
 
 
@@ -71,5 +91,5 @@ def test_a_pipeline_that_hangs_is_blind():
     health, settings = Health(), Settings()
     health.work_finished(Verdict(Status.OK))
     health.work_started(0.0)
-    health.frame_arrived(0.5, 0.5, 0.5, False, settings)
+    health.frame_arrived(0.5, 0.5, 0.5, 0, settings)
     assert health.verdict(0.5, settings).state == Status.BLIND

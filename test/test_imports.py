@@ -11,6 +11,7 @@ LAYERS = [  # those of docs/architecture.md; `settings`, `result` and `errors` l
     {"cli"},
     {"offline"},
     {"pipeline"},
+    {"methods"},
     {"models"},
     {"output"},
     {"tracking"},

@@ -170,7 +170,7 @@ def test_the_simulated_camera_gives_metres_markers_and_an_overlay(ros):
     measured = [Hand.RANGE_MEASURED] * 2
     hands = ros.next("hand/roi", lambda m: [h.range_source for h in m.hands] == measured, 120).hands
     assert all(0.59 < hand.position.z < 0.73 and len(hand.landmarks) == 21 for hand in hands)
-    assert len(ros.next("hand/markers").markers) == 3
+    assert [marker.ns for marker in ros.next("hand/markers").markers].count("hands") == 2
     assert ros.next("hand/overlay").encoding == "bgr8"
 
 
@@ -204,8 +204,13 @@ def test_late_or_unaligned_depth_keeps_the_2d_result(ros):
 
     assert source() == Hand.RANGE_MEASURED
     assert source(seconds_late=1) == Hand.RANGE_ESTIMATED
+    ros.wait_for_state(HandStatus.DEGRADED, "late")
     assert source(frame="depth_camera") == source(step=2) == Hand.RANGE_ESTIMATED
-    assert "not aligned" in ros.next("hand/status").reason
+    ros.wait_for_state(HandStatus.DEGRADED, "not aligned")
+    assert source() == Hand.RANGE_MEASURED
+    ros.wait_for_state(HandStatus.OK)
+    ros.make = ros.good_image
+    ros.wait_for_state(HandStatus.DEGRADED, "depth has stopped")
     assert "'depth_camera'" in ros.log
 
 

@@ -1,5 +1,6 @@
 """Each fault, against real node processes. Deadlines have slack for a busy machine."""
 
+import itertools
 import os
 import signal
 import sys
@@ -14,9 +15,11 @@ pytest.importorskip("skin_detection_ros.msg", reason="run through scripts/test")
 from ros_rig import BENCH, BEST_EFFORT, RELIABLE
 from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandStatus
+from std_srvs.srv import Trigger
 
 from skin_detection_ros.ros.environment import node_command
 from skin_detection_ros.ros.messages import byte_array, image_message, seconds_of
+from skin_detection_ros.simulation.bench import Bench
 
 OK, DEGRADED, BLIND = HandStatus.OK, HandStatus.DEGRADED, HandStatus.BLIND
 
@@ -105,7 +108,8 @@ def test_a_fault_inside_the_pipeline(ros, tmp_path):
 
 def test_the_picture_freezes(ros):
     ros.start_hand_node(freeze_timeout=0.5)
-    ros.make = lambda: image_message(BENCH.view(0).bgr, ros.header())
+    buffers = itertools.cycle([BENCH.view(n).bgr for n in range(4)])
+    ros.make = lambda: image_message(next(buffers), ros.header())
     ros.wait_for_state(BLIND, "frozen")
     assert ros.during("hand/roi", 0.3)
     ros.set(freeze_timeout=0)
@@ -128,17 +132,39 @@ def test_frames_are_lost(ros):
     assert_recovers(ros)
 
 
-def test_frames_come_late_but_a_clock_offset_is_fine(ros):
+def test_old_frames_are_degraded_from_the_start_unless_max_age_allows_them(ros):
     def behind(seconds):
         image = ros.good_image()
         image.header.stamp.sec -= seconds
         return image
 
     ros.make = lambda: behind(3600)
-    ros.start_hand_node()
+    ros.start("hand_node")
+    ros.start_camera()
+    assert "use_sim_time" in ros.wait_for_state(DEGRADED, "clock sync", timeout=120).reason
+    assert ros.during("hand/mask", 0.3)
+    ros.set(max_age=4000)
+    ros.wait_for_state(OK)
     ros.make = lambda: behind(3601)
     ros.wait_for_state(DEGRADED, "late")
     assert_recovers(ros)
+
+
+def test_a_moved_camera_is_degraded_until_the_reference_is_captured(ros, tmp_path):
+    ros.listen(Image, "hand/intrusion_mask")
+    ros.start_hand_node(reference_file=str(tmp_path / "cell.npz"))
+    other = Bench([], (320, 240), seed=4)
+    ros.make = lambda: image_message(other.view(time.monotonic()).bgr, ros.header())
+    ros.wait_for_state(DEGRADED, "moved")
+    assert ros.next("hand/roi").intrusions
+    assert any(ros.next("hand/intrusion_mask").data)
+    assert ros.call(Trigger, "capture_reference").success
+    ros.wait_for_state(OK)
+    assert not ros.next("hand/roi").unexplained_motion
+    assert (tmp_path / "cell.npz").is_file()
+    ros.stop_camera()
+    ros.wait_for_state(BLIND)
+    assert not ros.call(Trigger, "capture_reference").success
 
 
 def test_the_camera_starts_late(ros):

@@ -6,12 +6,17 @@ import pytest
 pytest.importorskip("skin_detection_ros.msg", reason="run through scripts/test")
 
 from geometry_msgs.msg import Point, Vector3
-from skin_detection_ros.msg import Hand, HandArray, HandStatus
+from skin_detection_ros.msg import Hand, HandArray, HandStatus, Intrusion
 
 
 def hand(z=0.45, speed=0.0, extent=0.0, source=Hand.RANGE_MEASURED, gesture="none"):
     motion = {"position": Point(z=z), "velocity": Vector3(z=speed), "extent": Vector3(x=extent)}
-    return Hand(range_source=source, gesture=gesture, **motion)
+    return Hand(
+        range_source=source,
+        range_uncertainty=0.09 * (source == Hand.RANGE_ESTIMATED),
+        gesture=gesture,
+        **motion,
+    )
 
 
 def test_the_limiter(ros):
@@ -21,9 +26,9 @@ def test_the_limiter(ros):
     assert ros.next("speed_scale", timeout=60).data == 0
     ros.wait(lambda: statuses.get_subscription_count() == rois.get_subscription_count() == 2)
 
-    def scale(*hands, state=HandStatus.OK, motion=False, silent=None):
+    def scale(*hands, state=HandStatus.OK, motion=False, silent=None, intrusions=()):
         for _ in range(10):
-            message = HandArray(hands=hands, unexplained_motion=motion)
+            message = HandArray(hands=hands, unexplained_motion=motion, intrusions=intrusions)
             for publisher, sent in ((statuses, HandStatus(state=state)), (rois, message)):
                 if publisher is not silent:
                     publisher.publish(sent)
@@ -36,6 +41,9 @@ def test_the_limiter(ros):
     assert scale(hand(extent=0.2)) == 0.35
     assert scale(hand(source=Hand.RANGE_ESTIMATED)) == 0.36
     assert scale(motion=True) == 0.25
+    head = Intrusion(range_source=Hand.RANGE_MEASURED, position=Point(z=0.7), range_uncertainty=0.1)
+    assert scale(motion=True, intrusions=[head]) == 0.6
+    assert scale(motion=True, intrusions=[head, Intrusion()]) == 0.25
     assert scale(hand(source=Hand.RANGE_UNKNOWN)) == scale(hand(0.9), hand(math.nan)) == 0
     assert scale(state=HandStatus.DEGRADED) == scale(silent=statuses) == scale(silent=rois) == 0
     assert scale(hand(gesture="open_palm")) == scale() == 0

@@ -135,6 +135,14 @@ def test_the_same_frames_give_the_same_results(pipeline):
     assert runs[0] == runs[1]
 
 
+@pytest.mark.parametrize("odd", [1e6, 5, -5, float("inf")])
+def test_one_odd_stamp_does_not_end_a_lost_track(pipeline, odd):
+    list(play(pipeline, Bench([still()]), 0.3))
+    for index in range(9, 20):
+        stamp = index / RATE + (odd if index == 12 else 0)
+        assert pipeline.process(Bench([]).view(index).bgr, stamp).hands
+
+
 def test_odd_stamps_and_a_change_of_size_lose_no_hand(pipeline):
     small, large = Bench([still()]), Bench([still()], (800, 450))
     for index, stamp in enumerate([5, 5, 0, 0, 1e9, 3, float("nan"), -1, 2]):

@@ -62,6 +62,7 @@ def run(args: argparse.Namespace) -> None:
                 "reason": result.sight.reason,
                 "unexplained_motion": result.unexplained_motion,
                 "hands": [hand.as_dict() for hand in result.hands],
+                "intrusions": [intrusion.as_dict() for intrusion in result.intrusions],
             }
             print(json.dumps(record), file=lines)
             done, hands = done + 1, hands + len(result.hands)

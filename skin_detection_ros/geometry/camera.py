@@ -1,6 +1,7 @@
 """A calibrated camera: pixels to rays."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -28,6 +29,19 @@ class Camera:
         undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
         points = undistort(pixels.astype(float).reshape(-1, 1, 2), self.matrix, self.distortion)
         return np.column_stack([points.reshape(-1, 2), np.ones(len(pixels))])
+
+    def grid(self, shape: tuple[int, ...]) -> np.ndarray:
+        """The rays (h, w, 3) through the pixels of a reduced picture."""
+        lens = tuple(self.matrix.flat), tuple(np.ravel(self.distortion)), self.fisheye
+        return _grid(self.width, self.height, lens, shape[:2])
+
+
+@lru_cache(4)
+def _grid(width: int, height: int, lens: tuple, shape: tuple[int, int]) -> np.ndarray:
+    camera = Camera(width, height, np.reshape(lens[0], (3, 3)), np.array(lens[1]), lens[2])
+    cells = np.indices(shape)[::-1].reshape(2, -1).T
+    pixels = (cells + 0.5) * (width / shape[1], height / shape[0]) - 0.5
+    return camera.rays(pixels).reshape(*shape, 3).astype(np.float32)
 
 
 def pinhole(width: int, height: int, focal_length: float) -> Camera:

@@ -24,6 +24,10 @@ class Regions:
         _paint(self._runs, keep, mask)
         return mask
 
+    def labels(self) -> np.ndarray:
+        """A picture of each pixel's region plus 1, or 0."""
+        return _labels(self._runs, *self._shape)
+
     def cut_out(self, region: int) -> np.ndarray:
         """One region's mask, the size of its box."""
         return _cut_out(self._runs, self.boxes[region], region)
@@ -34,11 +38,6 @@ def rim(shape: tuple[int, ...]) -> np.ndarray:
     mask = np.full(shape[:2], 255, np.uint8)
     mask[2:-2, 2:-2] = 0
     return mask
-
-
-def inward(box: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """The direction (x, y) away from the parts of the rim that a box touches, or (0, 0)."""
-    return (box[:2] <= 1).astype(float) - (box[2:] >= np.array(shape[1::-1]) - 1)
 
 
 @inline
@@ -133,6 +132,14 @@ def _cut_out(runs: np.ndarray, box: np.ndarray, region: int) -> np.ndarray:
         if runs[run, 3] == region:
             _fill(mask[runs[run, 0] - top], runs[run, 1] - left, runs[run, 2] - left)
     return mask
+
+
+@kernel
+def _labels(runs: np.ndarray, height: int, width: int) -> np.ndarray:
+    labels = np.zeros((height, width), np.int32)
+    for y, start, end, region in runs:
+        labels[y, start:end] = region + 1
+    return labels
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Model files: versioned .npz archives of plain arrays, with no pickle."""
+"""Model and reference files: versioned .npz archives of plain arrays, with no pickle."""
 
 import io
 import zipfile
@@ -27,7 +27,7 @@ def write_archive(path: Path, arrays: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def reading(path: Path, remedy: str) -> Iterator[Arrays]:
+def reading(path: Path, remedy: str, noun: str = "model") -> Iterator[Arrays]:
     """A file's arrays. A missing or bad array, met in the block too, becomes an InputError."""
     try:
         if not path.is_file():
@@ -45,7 +45,7 @@ def reading(path: Path, remedy: str) -> Iterator[Arrays]:
         yield arrays
     except (KeyError, *_DAMAGE) as error:
         cause = f"it has no array {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"The model {path} won't load: {cause}. {remedy}") from error
+        raise InputError(f"The {noun} {path} won't load: {cause}. {remedy}") from error
 
 
 def named(prefix: str, part: Any) -> dict[str, Any]:

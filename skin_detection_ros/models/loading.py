@@ -11,6 +11,8 @@ from ..detection.detectors import Detectors, Networks
 from ..gesture.model import GestureModel, load_gesture_model
 from ..output.masks import MaskSettings
 from ..output.zones import Zones
+from ..scene.cell.cell import Stored
+from ..scene.cell.reference import load_reference
 from ..settings import Settings
 from .catalog import Catalog
 
@@ -37,6 +39,7 @@ class Models:
         self.levels = min(math.log(settings.pending_threshold), confirm), confirm
         self.catalog: Catalog = self._load("color_model", Catalog)
         self.gestures: GestureModel = self._load("gesture_model", load_gesture_model)
+        self.stored: Stored = self._load("reference_file", lambda p: Stored(p, load_reference(p)))
         if settings.method == "guided":
             networks, skin = self._load("model_dir", Networks), self.catalog.any_skin_table
             self.detectors = Detectors(

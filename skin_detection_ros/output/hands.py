@@ -5,19 +5,23 @@ import math
 import numpy as np
 
 from ..detection.observation import Observation, with_skeleton
-from ..geometry import skeleton
 from ..result import Hand, HandState
 from ..tracking.states import State
 from ..tracking.track import Track
+from .hand_scale import Scale
 from .masks import MaskSettings, hand_mask, predicted_mask
 
 _TRUST = {HandState.VERIFIED: 1.0, HandState.HELD: 0.8, HandState.PREDICTED: 0.4}
 _POSE_MEMORY = 0.15  # seconds in which a moving hand's landmarks go stale
-_USUAL_SIZE = 0.15  # metres: the longer side of the box round a hand at work
 
 
 def report(
-    track: Track, bgr: np.ndarray, light: np.ndarray, masks: MaskSettings, is_blind: bool
+    track: Track,
+    bgr: np.ndarray,
+    light: np.ndarray,
+    masks: MaskSettings,
+    scale: Scale,
+    is_blind: bool,
 ) -> Hand:
     pose, landmarks = track.pose, None
     if is_blind or track.state != State.CONFIRMED or track.palette is None:
@@ -29,11 +33,8 @@ def report(
         )
         if pose and not track.seen.is_rough:
             state, landmarks = HandState.VERIFIED, pose.points
-    scale = track.estimate.size / _USUAL_SIZE
-    if pose:
-        scale = skeleton.pixels_a_metre(pose.points, pose.shape)
     confidence = _TRUST[state] / (1 + math.exp(-track.belief))
-    return Hand(track.id, state, *pixels, confidence, landmarks, scale)
+    return Hand(track.id, state, *pixels, confidence, landmarks, *scale)
 
 
 def _outlined(track: Track) -> Observation:

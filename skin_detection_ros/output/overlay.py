@@ -26,6 +26,11 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
             np.multiply(p, bgr.shape[1::-1]).astype(np.int32) for p in settings.polygons(name)
         ]
         cv2.polylines(canvas, polygons, True, color, 2 * stroke)
+    for intrusion in result.intrusions:
+        color = _WHITE if intrusion.has_hand else _RED
+        mode = cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        outlines = cv2.findContours(intrusion.mask, *mode, offset=intrusion.roi[:2])[0]
+        cv2.polylines(canvas, outlines, True, color, stroke)
     for hand in result.hands:
         color, inside = STATE_COLORS[hand.state], canvas[hand.roi.window]
         cv2.copyTo(cv2.transform(inside, _TINTS[hand.state]), hand.mask, inside)
@@ -41,7 +46,7 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
         if hand.position is not None:
             label += f" {hand.position[2]:.2f} m"
         caption(canvas, label, hand.roi.x, hand.roi.y, color)
-    notes = ["unexplained motion"] * result.unexplained_motion
+    notes = ["intrusion"] * result.unexplained_motion
     if result.sight.state != Status.OK:
         notes.append(f"{result.sight.state.name}: {result.sight.reason}")
     if notes:

@@ -3,17 +3,20 @@
 import math
 from collections import deque
 
-import cv2
 import numpy as np
 
 from ..errors import InputError
 from ..geometry.camera import Camera
 from ..geometry.frame import Frame
 from ..result import Hand, HandState, RangeSource
+from ..scene.cell.depth_change import tolerance
+from .hand_depth import Expected, has_wrong_units, measure
 
 _SAMPLES = 40  # along the longer side of a hand's mask
-_LEAST_VALID = 0.2  # of the samples must have depth
-_DEEPEST = 0.15  # metres; depth further than this from the hand's own is something else
+_SURE = 0.75  # the confidence from which a hand's size may speak against the depth's units
+_COLOR_DOUBT = 0.6  # the share by which a range from a region's area may be off
+_ANY_HAND = 3.5  # times a scale's doubt: how far depth may be from it, for children and giants
+_KNOWN_HAND, _KNOWN_SECONDS = 1.5, 2.0  # the same for a while after it was measured
 _LEAST_THICKNESS = 0.04
 _HAND_AREA = 0.012  # square metres of a flat hand, for a region with no landmarks
 _VELOCITY_SECONDS = 0.2
@@ -34,16 +37,23 @@ def check_geometry(shape: tuple[int, ...], depth: np.ndarray | None, camera: Cam
 class Ranging:
     def __init__(self) -> None:
         self._histories: dict[int, _History] = {}
+        self.has_wrong_units = False  # until depth fits a hand again
 
-    def locate(self, hands: list[Hand], frame: Frame) -> None:
+    def locate(self, hands: list[Hand], frame: Frame, is_timed: bool) -> None:
         """Fill in each hand's metres. With no camera they stay unknown."""
-        depth, camera, now = frame.depth, frame.camera, frame.stamp
-        if camera is None:
+        if frame.camera is None:
             self._histories = {}
             return
         self._histories = {hand.id: self._histories.get(hand.id) or _History() for hand in hands}
         for hand in hands:
-            _locate(hand, depth, camera, now, self._histories[hand.id])
+            history = self._histories[hand.id]
+            if not is_timed:
+                history.forget_motion()
+            _locate(hand, frame, history)
+        if any(h.range_source == RangeSource.MEASURED and h.scale_doubt for h in hands):
+            self.has_wrong_units = False
+        elif any(history.has_wrong_units for history in self._histories.values()):
+            self.has_wrong_units = True
 
 
 class _History:
@@ -55,6 +65,26 @@ class _History:
             source: deque(maxlen=60) for source in RangeSource
         }
         self.last_range: float | None = None
+        self.has_wrong_units = False
+        self._last_measured: float | None = None
+        self._measured_at, self._size = -math.inf, 1.0  # of this hand, against the average
+
+    def expected(self, by_size: float, doubt: float | None, now: float) -> Expected:
+        """A region of skin color has no size to check its depth by."""
+        since = now - self._measured_at
+        if doubt is None:
+            return Expected(by_size, math.inf, None, since)
+        if since < _KNOWN_SECONDS:
+            return Expected(by_size * self._size, _KNOWN_HAND * doubt, self._last_measured, since)
+        return Expected(by_size, _ANY_HAND * doubt, None, since)
+
+    def measured(self, z: float, by_size: float, now: float) -> None:
+        self._size += (z / by_size - self._size) * min((now - self._measured_at) / 0.5, 1.0)
+        self._last_measured, self._measured_at = z, now
+
+    def forget_motion(self) -> None:
+        for series in (self._directions, *self._ranges.values()):
+            series.clear()
 
     def velocity(self, now: float, position: np.ndarray, source: RangeSource) -> np.ndarray | None:
         """Each kind of range has its own series, so that a change of kind is not a movement."""
@@ -78,56 +108,42 @@ def _slope(series: deque[tuple[float, ...]], since: float) -> np.ndarray | None:
     return times @ rows[:, 1:] / (times @ times) if len(rows) > 1 else None
 
 
-def _locate(
-    hand: Hand, depth: np.ndarray | None, camera: Camera, now: float, history: _History
-) -> None:
+def _locate(hand: Hand, frame: Frame, history: _History) -> None:
+    assert frame.camera
     step = -(-max(hand.mask.shape) // _SAMPLES)
     inside = hand.mask[::step, ::step] > 0
     has_pixels = inside.any()
     pixels = np.argwhere(inside if has_pixels else ~inside)[:, ::-1] * step + hand.roi[:2]
-    rays = camera.rays(
+    rays = frame.camera.rays(
         np.vstack([pixels, pixels.mean(axis=0) + np.array([(0, 0), (1, 0), (0, 1)])])
     )
     rays, (middle, right, below) = rays[:-3], rays[-3:]
+    (a, b, _), (c, d, _) = right - middle, below - middle
+    pixel_width = math.sqrt(abs(a * d - b * c))  # at z = 1, which the lens distorts
+    pixels_a_metre = hand.pixels_a_metre or math.sqrt(len(pixels) * step**2 / _HAND_AREA)
+    by_size = hand.range_by_size = 1 / (pixels_a_metre * pixel_width)
+    expected = history.expected(by_size, hand.scale_doubt, frame.stamp)
 
-    measured = None
-    if depth is not None and has_pixels and hand.state != HandState.PREDICTED:
-        measured = _measure(depth[hand.roi.window][::step, ::step], inside)
+    measured, history.has_wrong_units = None, False
+    if frame.depth is not None and has_pixels and hand.state != HandState.PREDICTED:
+        depth = frame.depth[hand.roi.window][::step, ::step]
+        measured = measure(depth, inside, expected)
+        if not measured and hand.scale_doubt and hand.confidence > _SURE:
+            history.has_wrong_units = has_wrong_units(depth, inside, by_size)
     if measured:
-        hand.range_source, (z, thickness) = RangeSource.MEASURED, measured
-    elif hand.state == HandState.PREDICTED and history.last_range:
-        hand.range_source, z, thickness = RangeSource.ESTIMATED, history.last_range, 0.0
+        hand.range_source, z = RangeSource.MEASURED, measured.z
+        hand.range_uncertainty = float(tolerance(np.array(z)))
+        history.measured(z, by_size, frame.stamp)
     else:
-        pixels_a_metre = hand.pixels_a_metre or math.sqrt(len(pixels) * step**2 / _HAND_AREA)
-        (a, b, _), (c, d, _) = right - middle, below - middle
-        pixel_width = math.sqrt(abs(a * d - b * c))  # at z = 1, which the lens distorts
-        hand.range_source, z, thickness = (
-            RangeSource.ESTIMATED,
-            1 / (pixels_a_metre * pixel_width),
-            0.0,
-        )
+        hand.range_source, z = RangeSource.ESTIMATED, expected.z
+        if hand.state == HandState.PREDICTED and history.last_range:
+            z = history.last_range
+        hand.range_uncertainty = z * (hand.scale_doubt or _COLOR_DOUBT)
 
     center = rays.mean(axis=0)
     hand.position, history.last_range = center * z, z
-    hand.extent = 2 * z * (np.abs(rays - center).max(axis=0) + step * math.dist(right, middle))
-    assert hand.extent is not None
+    extent = 2 * z * (np.abs(rays - center).max(axis=0) + step * math.dist(right, middle))
     # Without depth, a hand may reach as far along the ray as it does across it.
-    hand.extent[2] = max(thickness if measured else hand.extent[:2].min(), _LEAST_THICKNESS)
-    hand.velocity = history.velocity(now, hand.position, hand.range_source)
-
-
-def _measure(depth: np.ndarray, inside: np.ndarray) -> tuple[float, float] | None:
-    """The hand's depth and thickness, or None if it is mostly holes."""
-    core = cv2.erode(inside.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-    valid = np.isfinite(depth) & (depth > 0)
-    chosen = core if np.count_nonzero(core & valid) >= 20 else inside
-    values = np.sort(depth[chosen & valid])
-    if len(values) < max(_LEAST_VALID * np.count_nonzero(chosen), 1):
-        return None
-    # What leaks into a mask lies behind the hand, so start from the near side.
-    near = values[len(values) // 4]
-    own = values[np.abs(values - near) < _DEEPEST / 2]
-    z = float(own[len(own) // 2])
-    reach = np.sort(np.abs(depth[inside & valid] - z))
-    reach = reach[reach < _DEEPEST]
-    return z, 2 * float(reach[int(0.9 * len(reach))])
+    extent[2] = max(measured.thickness if measured else extent[:2].min(), _LEAST_THICKNESS)
+    hand.extent, hand.points = extent, rays * z
+    hand.velocity = history.velocity(frame.stamp, hand.position, hand.range_source)

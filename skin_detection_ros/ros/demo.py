@@ -78,7 +78,7 @@ def run(args: argparse.Namespace) -> None:
         settings["freeze_timeout"] = 0.0
     elif source.stills:  # unrelated pictures: leave time for the full search of each
         camera["rate"] = 1.0
-        settings.update(frame_timeout=2.0, release_time=0.0)
+        settings.update(frame_timeout=2.0, release_time=0.0, fixed_camera=False)
     seconds = args.seconds or min(max((source.length or 0) / source.rate, 5.0), 30.0)
     del source  # which frees a camera
 

@@ -5,6 +5,7 @@ frame, and the reporter's thread keeps the status coming whatever those two do.
 """
 
 import ctypes
+import math
 import threading
 import time
 import traceback
@@ -22,10 +23,11 @@ from skin_detection_ros.msg import HandArray
 
 from ..errors import InputError
 from ..io.encodings import decode_color
+from ..io.pairing import Pair
 from ..output.overlay import draw_overlay
 from ..output.ranging import check_geometry
 from ..pipeline import HandPipeline
-from ..result import Result, Status, Verdict
+from ..result import Result, Status, Verdict, worst
 from .gesture_events import GestureEvents
 from .inputs import CameraInputs
 from .markers import markers_message
@@ -50,13 +52,15 @@ class HandNode(LifecycleNode):
         self._inputs = CameraInputs(self, self._reporter.frame_arrived)
         self._mask = self.create_publisher(Image, "hand/mask", 3)
         self._hands = self.create_publisher(HandArray, "hand/roi", 10)
+        self._intrusion_mask = self.create_publisher(Image, "hand/intrusion_mask", 3)
         self._overlay = self.create_publisher(Image, "hand/overlay", 2)
         self._markers = self.create_publisher(MarkerArray, "hand/markers", 2)
         self._gestures = GestureEvents(self)
         self.create_service(Trigger, "~/reset", self._on_reset)
+        self.create_service(Trigger, "~/capture_reference", self._on_capture)
         self.create_service(SetBool, "~/freeze_adaptation", self._on_freeze)
-        self._adapting = True
-        self._reset_wanted, self._stopping = threading.Event(), threading.Event()
+        self._adapting, self._heard = True, -math.inf
+        self._processing, self._stopping = threading.Lock(), threading.Event()
         self._worker: threading.Thread | None = None
         self._logged: dict[str, float] = {}
         self._is_built = True
@@ -79,7 +83,7 @@ class HandNode(LifecycleNode):
         self._reporter.restart(Verdict(Status.STARTING, f"waiting on {self._inputs.image_topic}"))
         self._inputs.listen(True)
         self._stopping.clear()
-        self._reset_wanted.set()
+        self._reset(keep_reference=True)
         self._worker = threading.Thread(target=self._work, args=[self._pipeline], daemon=True)
         self._worker.start()
         return TransitionCallbackReturn.SUCCESS
@@ -112,8 +116,24 @@ class HandNode(LifecycleNode):
             self._pipeline.configure(settings, reload=values)
         self._settings = settings
 
+    def _reset(self, keep_reference: bool) -> None:
+        with self._processing:
+            if self._pipeline:
+                self._pipeline.reset(keep_reference)
+
+    def _on_capture(self, request: Any, response: Any) -> Any:
+        try:
+            if not self._pipeline or time.monotonic() - self._heard > self._settings.frame_timeout:
+                raise InputError("No frames are being worked on. Start the camera, and try again.")
+            with self._processing:
+                self._pipeline.capture_reference()
+            response.success, response.message = True, "The latest frame is now the empty cell."
+        except InputError as error:
+            response.success, response.message = False, str(error)
+        return response
+
     def _on_reset(self, request: Any, response: Any) -> Any:
-        self._reset_wanted.set()
+        self._reset(keep_reference=False)
         response.success, response.message = True, "The next frame gets the full search."
         return response
 
@@ -126,52 +146,56 @@ class HandNode(LifecycleNode):
         cv2.setNumThreads(1)
         heard, frames = time.monotonic(), 0
         while not self._stopping.is_set():
-            image = self._inputs.take(timeout=0.1)
-            if image is None:
+            pair = self._inputs.take(timeout=0.1)
+            if pair is None:
                 if time.monotonic() - heard > self._settings.frame_timeout:
                     self._gestures.end_all()
                 if time.monotonic() - heard > 2:
                     topic = self._inputs.image_topic
                     self._complain(f"Waiting for images on {topic}. Is the camera running?", False)
                 continue
-            heard, frames = time.monotonic(), frames + 1
+            self._heard = heard = time.monotonic()
+            frames += 1
             if frames == 3:  # give back what loading and the full search have used
                 ctypes.CDLL(None).malloc_trim(0)
-            self._reporter.work_started()
+            self._reporter.work_started(pair.skipped)
             try:
-                self._answer(pipeline, image)
+                self._answer(pipeline, pair)
             except Exception as error:  # whatever it is, say so and try the next frame
                 self._reporter.work_finished(self._failure(error))
                 self._gestures.end_all()
 
-    def _answer(self, pipeline: HandPipeline, image: Any) -> None:
-        bgr = decode_color(image)
-        depth, camera, refusal = self._geometry(image, bgr)
-        if self._reset_wanted.is_set():
-            self._reset_wanted.clear()
-            pipeline.reset()
-        pipeline.adapting = self._adapting
-        result = pipeline.process(bgr, seconds_of(image.header), depth, camera)
+    def _answer(self, pipeline: HandPipeline, pair: Pair) -> None:
+        bgr, header = decode_color(pair.image), pair.image.header
+        depth, camera, refusal = self._geometry(pair, bgr)
+        with self._processing:
+            pipeline.adapting = self._adapting
+            result = pipeline.process(bgr, seconds_of(header), depth, camera)
         if result.sight.state == Status.BLIND:
             raise InputError(result.sight.reason)
-        self._reporter.work_finished(Verdict(result.sight.state, result.sight.reason or refusal))
-        self._publish(result, bgr, image.header)
+        self._reporter.work_finished(worst(refusal, result.sight))
+        self._publish(result, bgr, header)
 
-    def _geometry(self, image: Any, bgr: np.ndarray) -> tuple[Any, Any, str]:
-        """Depth and camera, less whichever is refused, and the reason. 2D results go on anyway."""
-        camera = None
+    def _geometry(self, pair: Pair, bgr: np.ndarray) -> tuple[Any, Any, Verdict | None]:
+        """Depth and camera, less whichever is refused, and why. 2D results go on anyway."""
+        camera, refusal = None, None
         try:
             camera = self._inputs.camera(bgr.shape)
-            depth = self._inputs.depth(image)
-            check_geometry(bgr.shape, depth, camera)
         except InputError as error:
             self._complain(str(error))
-            return None, camera, str(error)
-        return depth, camera, ""
+            refusal = Verdict(Status.OK, str(error))
+        try:
+            check_geometry(bgr.shape, depth := pair.metres(), camera)
+        except InputError as error:
+            self._complain(str(error))
+            return None, camera, Verdict(Status.DEGRADED, str(error))
+        return depth, camera, refusal
 
     def _publish(self, result: Result, bgr: np.ndarray, header: Any) -> None:
         self._hands.publish(hands_message(result, header))
         self._mask.publish(image_message(result.mask, header))
+        if self._intrusion_mask.get_subscription_count():
+            self._intrusion_mask.publish(image_message(result.intrusion_mask, header))
         self._gestures.update(result.hands, header)
         if self._markers.get_subscription_count():
             self._markers.publish(markers_message(result, header))
@@ -183,7 +207,7 @@ class HandNode(LifecycleNode):
             self._complain(str(error))
             return Verdict(Status.BLIND, str(error))
         self._complain(traceback.format_exc())
-        self._reset_wanted.set()
+        self._reset(keep_reference=True)
         return Verdict(Status.BLIND, f"a fault inside the pipeline: {error!r}")
 
     def _complain(self, text: str, is_error: bool = True) -> None:

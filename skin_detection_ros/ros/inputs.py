@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -14,13 +13,13 @@ from rclpy.node import Node, SubscriptionEventCallbacks
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from ..errors import InputError
 from ..geometry.camera import Camera
-from ..io.encodings import decode_camera, decode_depth
+from ..io.encodings import decode_camera
+from ..io.pairing import Pair, Pairing
 from .messages import seconds_of
 
 IMAGE, DEPTH = "camera/image_raw", "camera/aligned_depth/image_raw"
-_DEPTH_WAIT, _DEPTH_TOLERANCE = 0.008, 0.05
+_POLL = 0.01  # seconds
 _SILENT = 1.0  # seconds after which a topic counts as not coming
 
 
@@ -55,14 +54,13 @@ class _Topic:
 
 
 class CameraInputs:
-    def __init__(self, node: Node, on_frame: Callable[[Any, bool], None]) -> None:
-        """`on_frame` gets each image, and whether it displaced one that nobody had taken."""
+    def __init__(self, node: Node, on_frame: Callable[[Any], None]) -> None:
+        """`on_frame` gets each image as it arrives."""
         self._on_frame = on_frame
         self._changed = threading.Condition()
-        self._newest: Any = None
+        self._pairing = Pairing()
         self._info: CameraInfo | None = None
-        self._depths: deque[Image] = deque(maxlen=3)
-        self._raw_at = self._depth_at = -np.inf
+        self._raw_at = -np.inf
         self._listening = False
 
         self.image_topic = node.resolve_topic_name(IMAGE)
@@ -81,40 +79,22 @@ class CameraInputs:
         node.create_timer(0.1, self._match, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def listen(self, wanted: bool) -> None:
-        self._listening, self._newest = wanted, None
+        self._listening, self._pairing = wanted, Pairing()
         self._match()
 
-    def take(self, timeout: float) -> Any:
-        """The newest image, or None if none comes in time."""
+    def take(self, timeout: float) -> Pair | None:
+        """The newest image that need not wait for its depth, or None if none comes in time."""
+        end = time.monotonic() + timeout
         with self._changed:
-            self._changed.wait_for(lambda: self._newest is not None, timeout)
-            image, self._newest = self._newest, None
-        return image
+            while not (pair := self._pairing.take(now := time.monotonic())) and now < end:
+                self._changed.wait(min(end - now, _POLL) if self._pairing.is_waiting else end - now)
+        return pair
 
     def camera(self, shape: tuple[int, ...]) -> Camera | None:
         camera = None if self._info is None else decode_camera(self._info)
         if camera is not None:
             camera.check_size(shape)
         return camera
-
-    def depth(self, image: Any) -> np.ndarray | None:
-        """The depth taken with this image, in metres. It waits a moment if depth is coming."""
-        if time.monotonic() - self._depth_at > _SILENT:
-            return None
-
-        def offset(depth: Image) -> float:
-            return abs(seconds_of(depth.header) - seconds_of(image.header))
-
-        with self._changed:
-            self._changed.wait_for(lambda: min(map(offset, self._depths)) < 0.01, _DEPTH_WAIT)
-            depth = min(reversed(self._depths), key=offset)
-        frames = depth.header.frame_id, image.header.frame_id
-        if all(frames) and frames[0] != frames[1]:
-            raise InputError(
-                "Depth is not aligned: it is in the frame {!r} and color is in {!r}. "
-                "Use the driver's aligned depth.".format(*frames)
-            )
-        return decode_depth(depth) if offset(depth) <= _DEPTH_TOLERANCE else None
 
     def _match(self) -> None:
         for topic in self._topics:
@@ -132,8 +112,8 @@ class CameraInputs:
 
     def _offer(self, image: Any) -> None:
         with self._changed:
-            self._on_frame(image, self._newest is not None)
-            self._newest = image
+            self._on_frame(image)
+            self._pairing.add_image(seconds_of(image.header), image, time.monotonic())
             self._changed.notify()
 
     def _on_info(self, info: CameraInfo) -> None:
@@ -141,6 +121,5 @@ class CameraInputs:
 
     def _on_depth(self, depth: Image) -> None:
         with self._changed:
-            self._depths.append(depth)
-            self._depth_at = time.monotonic()
+            self._pairing.add_depth(seconds_of(depth.header), depth, time.monotonic())
             self._changed.notify()

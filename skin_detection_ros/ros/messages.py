@@ -2,6 +2,7 @@
 
 import array
 import math
+from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, Point32, Vector3
@@ -11,7 +12,7 @@ from std_msgs.msg import Header
 from skin_detection_ros import msg
 
 from ..geometry.camera import Camera
-from ..result import Hand, Result
+from ..result import Hand, Intrusion, Result
 
 _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC1"}
 
@@ -53,24 +54,37 @@ def camera_message(camera: Camera | None, shape: tuple[int, ...], header: Header
 
 def hands_message(result: Result, header: Header) -> msg.HandArray:
     hands = [_hand_message(hand) for hand in result.hands]
-    return msg.HandArray(header=header, hands=hands, unexplained_motion=result.unexplained_motion)
+    return msg.HandArray(
+        header=header,
+        hands=hands,
+        intrusions=[msg.Intrusion(has_hand=i.has_hand, **_region(i)) for i in result.intrusions],
+        unexplained_motion=result.unexplained_motion,
+    )
+
+
+def _region(thing: Hand | Intrusion) -> dict[str, Any]:
+    """The fields that hands and intrusions share."""
+    x, y, width, height = thing.roi
+    return {
+        "roi": RegionOfInterest(x_offset=x, y_offset=y, width=width, height=height),
+        "area": thing.area,
+        "range_source": int(thing.range_source),
+        "range_uncertainty": float(thing.range_uncertainty or math.nan),
+        "position": Point(**xyz(thing.position)),
+        "extent": Vector3(**xyz(thing.extent)),
+    }
 
 
 def _hand_message(hand: Hand) -> msg.Hand:
-    x, y, width, height = hand.roi
     landmarks = [] if hand.landmarks is None else hand.landmarks.tolist()
     return msg.Hand(
-        roi=RegionOfInterest(x_offset=x, y_offset=y, width=width, height=height),
-        area=hand.area,
+        **_region(hand),
         confidence=hand.confidence,
         id=hand.id,
         state=int(hand.state),
         landmarks=[Point32(x=point[0], y=point[1]) for point in landmarks],
         gesture=hand.gesture,
         gesture_confidence=hand.gesture_confidence,
-        range_source=int(hand.range_source),
-        position=Point(**xyz(hand.position)),
-        extent=Vector3(**xyz(hand.extent)),
         velocity=Vector3(**xyz(hand.velocity)),
     )
 

@@ -2,9 +2,11 @@
 
 import threading
 import time
+import zlib
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from std_msgs.msg import Header
@@ -17,6 +19,7 @@ from ..settings import Settings
 from .messages import seconds_of
 
 _TICK, _HEARTBEAT, _DIAGNOSTICS_PERIOD = 0.02, 0.05, 1.0
+_SAMPLED = 37  # one byte in this many is enough to tell two frames apart
 _LEVELS = {Status.OK: DiagnosticStatus.OK, Status.BLIND: DiagnosticStatus.ERROR}
 
 
@@ -46,16 +49,16 @@ class Reporter:
             self._last_image = None
             self._publish_status()
 
-    def frame_arrived(self, image: Any, displaced: bool) -> None:
-        is_repeat = self._last_image is not None and image.data == self._last_image.data
+    def frame_arrived(self, image: Any) -> None:
+        checksum = zlib.crc32(np.frombuffer(image.data, np.uint8)[::_SAMPLED].tobytes())
         stamp, clock = seconds_of(image.header), self._node.get_clock().now().nanoseconds / 1e9
         with self._lock:
             self._last_image = image
-            self._health.frame_arrived(time.monotonic(), stamp, clock, is_repeat, self._settings())
-            self._health.frames_lost(displaced)
+            self._health.frame_arrived(time.monotonic(), stamp, clock, checksum, self._settings())
 
-    def work_started(self) -> None:
+    def work_started(self, skipped: int) -> None:
         with self._lock:
+            self._health.frames_lost(skipped)
             self._started_at = time.monotonic()
             self._health.work_started(self._started_at)
 

@@ -7,39 +7,40 @@ import math
 import time
 
 import numpy as np
+from geometry_msgs.msg import Vector3
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from std_msgs.msg import Float64
 
-from skin_detection_ros.msg import Hand, HandArray, HandStatus
+from skin_detection_ros.msg import Hand, HandArray, HandStatus, Intrusion
 
 from ..errors import InputError
 from .strays import refuse_strays
 
-RANGE_ERROR = 0.2  # of a range that was estimated from the hand's size
 UNKNOWN_SPEED = 2.0  # metres a second, assumed until a hand's velocity is known
 PARAMETERS = {
     "robot_position": (None, "Required: x, y, z in metres in the camera's optical frame."),
     "stop_distance": (0.15, "Metres of clearance at which the scale reaches 0."),
     "slow_distance": (0.6, "Metres of clearance at which the scale leaves 1."),
     "reaction_time": (0.3, "Seconds for which a hand is taken to keep approaching."),
-    "motion_scale": (0.25, "The highest scale while there is unexplained motion."),
+    "motion_scale": (0.25, "The highest scale beside an intrusion of unknown range."),
     "timeout": (0.2, "Seconds of silence on either topic until the scale is 0."),
 }
 
 
-def clearance(hand: Hand, robot: np.ndarray, reaction_time: float) -> float:
-    """The metres that will be left between the hand and the robot. NaN if that is unknown."""
+def clearance(hand: Hand | Intrusion, robot: np.ndarray, reaction_time: float) -> float:
+    """The metres that will be left between it and the robot. NaN if that is unknown."""
+    moves = getattr(hand, "velocity", Vector3())
     position, extent, velocity = (
-        np.array([v.x, v.y, v.z]) for v in (hand.position, hand.extent, hand.velocity)
+        np.array([v.x, v.y, v.z]) for v in (hand.position, hand.extent, moves)
     )
     if hand.range_source == Hand.RANGE_UNKNOWN:
         return math.nan
     distance = math.dist(robot, position)
     approach = velocity @ (robot - position) / max(distance, 1e-6)
     approach = max(approach, 0.0) if math.isfinite(approach) else UNKNOWN_SPEED
-    doubt = RANGE_ERROR * math.hypot(*position) * (hand.range_source == Hand.RANGE_ESTIMATED)
+    doubt = hand.range_uncertainty * math.hypot(*position) / max(position[2], 1e-6)
     return distance - math.hypot(*extent) / 2 - doubt - approach * reaction_time
 
 
@@ -95,14 +96,18 @@ class SpeedLimiter(Node):
             return 0.0, "hand/roi is silent"
         if self.paused:
             return 0.0, "paused by open_palm, until thumbs_up"
-        gaps = [clearance(hand, np.array(self.robot), self.reaction) for hand in self.hands.hands]
+        ranged = [i for i in self.hands.intrusions if i.range_source != Intrusion.RANGE_UNKNOWN]
+        things = [*self.hands.hands, *ranged]
+        gaps = [clearance(thing, np.array(self.robot), self.reaction) for thing in things]
         if not all(map(math.isfinite, gaps)):
             return 0.0, "a hand's distance is unknown; is CameraInfo calibrated?"
         nearest = min(gaps, default=math.inf)
         scale = min(max((nearest - self.stop) / (self.slow - self.stop), 0.0), 1.0)
-        if self.hands.unexplained_motion and scale > self.motion_scale:
-            return self.motion_scale, "unexplained motion"
-        return scale, f"{len(gaps)} hands, clearance {nearest:.2f} m"
+        is_unranged = not ranged or len(ranged) < len(self.hands.intrusions)
+        is_unranged &= self.hands.unexplained_motion or bool(self.hands.intrusions)
+        if is_unranged and scale > self.motion_scale:
+            return self.motion_scale, "an intrusion of unknown range"
+        return scale, f"{len(self.hands.hands)} hands, clearance {nearest:.2f} m"
 
     def destroy_node(self) -> None:
         self.publisher.publish(Float64(data=0.0))

@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from ..geometry.crops import Crop, resizing
-from ..geometry.regions import rim
 from ..runtime.jit import kernel
 
 SIDE = 128  # of the thumbnail, the longer one
@@ -39,6 +38,10 @@ def _shrink(bgr: np.ndarray, height: int, width: int) -> np.ndarray:
     return small
 
 
+def grown(mask: np.ndarray, pixels: int) -> np.ndarray:
+    return cv2.dilate(mask, np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8))
+
+
 class Scene:
     """Masks here are the thumbnail's size, 0 or 255."""
 
@@ -50,7 +53,6 @@ class Scene:
         self.moving = np.zeros(small.shape[:2], np.uint8)  # differs from the last frame
         self.foreground = np.zeros_like(self.moving)  # differs from the background
         self.known = np.zeros_like(self.moving)  # where the background has been seen
-        self.rim = rim(small.shape)
         self.is_new_view = True  # a first frame, or the first after a blind spell or a cut
         self.is_blind = is_blind
         self.has_seen = not is_blind
@@ -90,16 +92,9 @@ class Scene:
         """Forget the background where a verified hand looks like it: the hand had been learnt."""
         self.known &= ~hand | self.foreground
 
-    def new_within(self, seconds: float) -> np.ndarray:
-        """The foreground that has moved in the last seconds."""
-        return self.foreground & cv2.compare(self._unsettled, _SETTLE_SECONDS - seconds, cv2.CMP_GT)
-
     @property
     def unchanged(self) -> np.ndarray:
         return self.known & ~self.foreground
-
-    def grown(self, mask: np.ndarray, pixels: int) -> np.ndarray:
-        return cv2.dilate(mask, np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8))
 
     def blank(self) -> np.ndarray:
         return np.zeros_like(self.moving)

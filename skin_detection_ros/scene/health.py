@@ -1,5 +1,6 @@
 """The state of a stream of frames, from when they come and what they show. Times are seconds."""
 
+import statistics
 from collections import deque
 
 from ..result import Status, Verdict
@@ -8,6 +9,8 @@ from ..settings import Settings
 _GOOD_FRAMES = 3  # in a row, before the state is OK again
 _LOSS_WINDOW, _MOST_LOST = 7, 2  # answers, and the frames that may be lost among them
 _DELAY_MEMORY = 10.0
+_BUFFERS = 8  # a stalled driver may go round this many
+_ODD_STAMPS = 5  # delays whose median is taken, so that one odd stamp does not become the norm
 _NEW_TIMELINE = 2.5  # a stamp that goes back this far is a looping bag or a new clock
 
 
@@ -17,7 +20,8 @@ class Health:
     def __init__(self) -> None:
         self.received = self.answered = self.lost = 0
         self._arrived: float | None = None
-        self._changed = 0.0  # when the pixels last differed from the frame before
+        self._changed = self._stamped = 0.0  # when new pixels last came, and a new stamp
+        self._pictures: deque[int] = deque(maxlen=_BUFFERS)
         self._busy_since: float | None = None
         self._last: Verdict | None = None  # of the last frame that was worked on
         self._good = 0
@@ -26,17 +30,21 @@ class Health:
         self._gaps: deque[float] = deque(maxlen=30)
         self._losses = deque([0], maxlen=_LOSS_WINDOW)
         self._delays: deque[tuple[float, float]] = deque()  # (now, delay), rising in both
-        self._lateness = 0.0
+        self._latest_delays: deque[float] = deque(maxlen=_ODD_STAMPS)
+        self._lateness = self._age = 0.0
 
     def frame_arrived(
-        self, now: float, stamp: float, clock: float, is_repeat: bool, settings: Settings
+        self, now: float, stamp: float, clock: float, checksum: int, settings: Settings
     ) -> None:
-        """`clock` is the time on the clock that stamps are made with, give or take an offset."""
+        """`clock` is the node's, with which the stamps should agree."""
         resumed = self._arrived is None or now - self._arrived > settings.frame_timeout
         gap, self._stamp, self._arrived = stamp - self._stamp, stamp, now
         self.received += 1
-        if not is_repeat:
+        if checksum not in self._pictures:
             self._changed = now
+            self._pictures.append(checksum)
+        if gap or not stamp:  # a driver that sets no stamps is caught by their age
+            self._stamped = now
         if resumed:
             self._gaps.clear()
             self._good = 0
@@ -51,13 +59,16 @@ class Health:
         self._stamps.append(stamp)
         if gap < -_NEW_TIMELINE or (is_replay and gap <= 0):
             self._delays.clear()
-        delay = clock - stamp
+            self._latest_delays.clear()
+        self._age = clock - stamp
+        self._latest_delays.append(self._age)
+        delay = statistics.median_high(self._latest_delays)
         while self._delays and self._delays[-1][1] >= delay:
             self._delays.pop()
         self._delays.append((now, delay))
         while self._delays[0][0] < now - _DELAY_MEMORY:
             self._delays.popleft()
-        self._lateness = delay - self._delays[0][1]
+        self._lateness = self._age - self._delays[0][1]
 
     def frames_lost(self, count: int) -> None:
         self.lost += count
@@ -84,11 +95,19 @@ class Health:
         if self._last.state == Status.BLIND:
             return self._last
         if 0 < settings.freeze_timeout <= self._arrived - self._changed:
-            return Verdict(Status.BLIND, "the picture is frozen: its bytes do not change")
+            return Verdict(Status.BLIND, "the picture is frozen: its bytes repeat")
+        if 0 < settings.freeze_timeout <= self._arrived - self._stamped:
+            return Verdict(Status.BLIND, "the camera is frozen: its stamps stand still")
         if self._busy_since is not None and now - self._busy_since > settings.frame_timeout:
             return Verdict(Status.BLIND, "the pipeline is taking too long over a frame")
         if self._last.state != Status.OK:
             return self._last
+        if self._age > settings.max_age:
+            return Verdict(
+                Status.DEGRADED,
+                f"frames arrive late, over {settings.max_age:g} s after their stamps; check the "
+                "network, clock sync between the machines, and use_sim_time",
+            )
         if self._lateness > settings.max_delay:
             return Verdict(Status.DEGRADED, f"frames arrive over {settings.max_delay:g} s late")
         if sum(self._losses) > _MOST_LOST:

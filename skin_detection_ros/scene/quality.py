@@ -26,6 +26,8 @@ def judge(small: np.ndarray, needs_color: bool) -> Verdict:
     weaker = _cumulative(cv2.absdiff(fine, cv2.blur(fine, (7, 7), borderType=cv2.BORDER_REPLICATE)))
     if weaker[_BLIND_DETAIL - 1] > 0.997:
         return Verdict(Status.BLIND, "the picture has no detail; the lens may be covered")
+    if _is_half_decoded(small):
+        return Verdict(Status.DEGRADED, "the frame is garbled or half decoded; check the cable")
     if darker[_POOR_LEVEL] > 0.98:
         return Verdict(Status.DEGRADED, "the picture is too dark to trust; add light")
     if darker[_BLIND_LEVEL] > _HIDDEN_SHARE:
@@ -37,6 +39,14 @@ def judge(small: np.ndarray, needs_color: bool) -> Verdict:
     if needs_color and cv2.norm(small, cv2.merge([gray] * 3), cv2.NORM_INF) <= _LEAST_COLOR:
         return Verdict(Status.DEGRADED, "the picture has no color, and this method sees only color")
     return Verdict(Status.OK)
+
+
+def _is_half_decoded(small: np.ndarray) -> bool:
+    """A decoder fills the rows that it lacks with one exact color: mid gray, or YUV's zero."""
+    last = small[-max(len(small) // 30, 2) :]
+    blue, green, red = last[0, 0].tolist()
+    is_filler = blue == green == red == 128 or (blue == red == 0 and green > 100)
+    return is_filler and bool((last == last[0, 0]).all())
 
 
 @kernel

@@ -29,7 +29,9 @@ def rehearsal() -> Iterator[View]:
     """A few small frames that take the pipeline through all its loops."""
     hand = Actor(lambda t: Pose(0.2 * t, 0.0, 0.5), LIGHT)
     part = Actor(lambda t: Pose(t - 0.4, 0.0), (200, 60, 30), is_box=True)
-    return map(Bench([hand, part], (192, 144)).view, (0.0, 0.05, 0.1, 0.15))
+    views = list(map(Bench([hand, part], (192, 144)).view, (0.0, 0.05, 0.1, 0.15)))
+    views[-1].bgr[:20, :20] = 0.7 * views[-1].bgr[:20, :20]  # a shadow
+    return iter(views)
 
 
 def open_simulated(size: tuple[int, int]) -> Source:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from ..color.reduction import block_side, reduce, restore
@@ -10,18 +9,14 @@ from ..color.segmenter import Segmenter
 from ..geometry.regions import Regions
 from ..result import Hand, HandState, Roi
 from ..runtime.jit import kernel
-from ..scene.change import Scene
 
 
 class ColorRegions:
-    def __init__(self, scene: Scene, ids: Iterator[int]) -> None:
-        self._scene, self._ids = scene, ids
+    def __init__(self, ids: Iterator[int]) -> None:
+        self._ids = ids
         self._last_boxes, self._last_ids = np.empty((0, 4), int), np.empty(0, int)
 
-    def find(
-        self, bgr: np.ndarray, segmenter: Segmenter, min_area: float
-    ) -> tuple[list[Hand], np.ndarray]:
-        """The hands, and the thumbnail's mask of all skin color."""
+    def find(self, bgr: np.ndarray, segmenter: Segmenter, min_area: float) -> list[Hand]:
         side = block_side(bgr.shape)
         mask, confirmed = segmenter.segment(reduce(bgr, side))
         regions = Regions(mask)
@@ -36,9 +31,7 @@ class ColorRegions:
             blocks = Roi(x0, y0, x1 - x0, y1 - y0), regions.cut_out(region)
             pixels = restore(*blocks, side, bgr, segmenter.classes)
             hands.append(Hand(id_, HandState.COLOR_ONLY, *pixels, share))
-        return hands, cv2.resize(
-            mask, self._scene.moving.shape[::-1], interpolation=cv2.INTER_NEAREST
-        )
+        return hands
 
     def _identify(self, boxes: np.ndarray) -> list[int]:
         ids = _inherit(boxes, self._last_boxes, self._last_ids)

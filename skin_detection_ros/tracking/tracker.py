@@ -15,7 +15,7 @@ from ..detection.observation import Observation, distinct, is_same, with_skeleto
 from ..geometry import skeleton
 from ..geometry.crops import Crop, angle_of
 from ..geometry.frame import Frame
-from ..scene.change import Scene
+from ..scene.change import Scene, grown
 from . import appearance, belief, evidence, kalman
 from .appearance import Snapshot
 from .association import is_part_of, match
@@ -193,7 +193,7 @@ class Tracker:
 
     def _notice(self, interval: float) -> None:
         """Point the search at motion and at skin color, away from the known hands."""
-        scene, free = self._scene, ~self._scene.grown(self.hands, 3)
+        scene, free = self._scene, ~grown(self.hands, 3)
         self._skin = cv2.compare(look_up(self._detectors.skin, scene.small), 0.0, cv2.CMP_GT) & free
         self._attention.notice(moving := scene.moving & free, self._skin, self.hands, interval)
         if cv2.countNonZero(moving) > self._config.changed_share / 4 * moving.size:

@@ -1,0 +1,93 @@
+"""Pairing each color image with its own depth, by their stamps, whichever comes first."""
+
+import math
+from collections import deque
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from .encodings import decode_depth
+
+_SAME, _NEAR = 0.005, 0.018  # seconds between stamps. In the second, a fast hand moves 4 cm
+_MOST_WAIT = 0.1  # seconds that an image waits for its depth
+_MOST_UNPAIRED = 0.3  # seconds for which depth may come and fit no image
+_SILENT = 1.0  # seconds after which depth counts as not coming, and is not waited for
+_KEPT = 8
+
+
+class Pair(NamedTuple):
+    image: Any
+    depth: Any  # None if there is none of that moment
+    skipped: int  # older images that were never taken
+    is_late: bool  # depth comes, but has long fitted no image
+
+    def metres(self) -> np.ndarray | None:
+        if self.is_late:
+            raise InputError(
+                f"Depth is late: none comes within {_MOST_WAIT:g} s of its image with a stamp "
+                f"within {1000 * _NEAR:g} ms. Turn on the driver's frame sync."
+            )
+        if self.depth is None:
+            return None
+        frames = self.depth.header.frame_id, self.image.header.frame_id
+        if all(frames) and frames[0] != frames[1]:
+            raise InputError(
+                "Depth is not aligned: it is in the frame {!r} and color is in {!r}. "
+                "Use the driver's aligned depth.".format(*frames)
+            )
+        return decode_depth(self.depth)
+
+
+class _Arrival(NamedTuple):
+    stamp: float
+    message: Any
+    at: float
+
+
+class Pairing:
+    """`now` is in seconds, on any steady clock."""
+
+    def __init__(self) -> None:
+        self._images: deque[_Arrival] = deque(maxlen=2 * _KEPT)
+        self._depths: deque[_Arrival] = deque(maxlen=_KEPT)
+        self._unpaired_since, self._skipped = math.inf, 0
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._images)
+
+    def add_image(self, stamp: float, message: Any, now: float) -> None:
+        if self._depths and now - self._depths[-1].at > _SILENT:
+            self._depths.clear()
+        self._images.append(_Arrival(stamp, message, now))
+        while len(self._images) > 2 and self._is_ready(self._images[2], now):
+            self._images.popleft()
+            self._skipped += 1
+
+    def add_depth(self, stamp: float, message: Any, now: float) -> None:
+        self._depths.append(_Arrival(stamp, message, now))
+
+    def take(self, now: float) -> Pair | None:
+        """The newest image that is ready. One depth may release two images, and then both count."""
+        ready = sum(self._is_ready(image, now) for image in self._images)
+        if not ready:
+            return None
+        is_tandem = ready == 2 and self._depths and self._images[1].at < self._depths[-1].at
+        passed = 0 if is_tandem else ready - 1
+        *_, image = (self._images.popleft() for _ in range(passed + 1))
+        depth = min(reversed(self._depths), key=lambda d: abs(d.stamp - image.stamp), default=None)
+        is_paired = depth is not None and abs(depth.stamp - image.stamp) <= _NEAR
+        is_coming = depth is not None and now - self._depths[-1].at < _MOST_UNPAIRED
+        self._unpaired_since = min(self._unpaired_since, now)
+        if is_paired or not is_coming:
+            self._unpaired_since = math.inf
+        skipped, self._skipped = self._skipped + passed, 0
+        is_late = now - self._unpaired_since > _MOST_UNPAIRED
+        return Pair(image.message, depth.message if depth and is_paired else None, skipped, is_late)
+
+    def _is_ready(self, image: _Arrival, now: float) -> bool:
+        """No depth that is still to come could be nearer to it, or it has waited long enough."""
+        if not self._depths or now - image.at >= _MOST_WAIT:
+            return True
+        return any(depth.stamp > image.stamp - _SAME for depth in self._depths)

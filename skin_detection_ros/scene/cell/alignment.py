@@ -1,0 +1,93 @@
+"""Laying a frame over the reference, by their fine detail, which light and shadow leave alone."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ...runtime.jit import kernel
+
+TILE = 16
+MOST_SHIFT = 3.0  # pixels that are undone
+_LEAST_DETAIL = 0.004  # the root mean square from which a tile has texture, and not just noise
+_LEAST_EDGE = 0.008  # the same for its steps along one axis
+_ROUNDS, _SETTLED = 4, 0.06  # pixels
+_TO_LUMA = np.array([0.25, 0.45, 0.3])
+
+
+class Alignment(NamedTuple):
+    shift: np.ndarray  # (2,): where the reference's pixels now are, less where they were
+    likeness: np.ndarray  # each tile's correlation, or NaN if the reference has no texture there
+    contrast: np.ndarray  # its detail now, as a share of the reference's
+    by_axis: np.ndarray  # (n, 2): the correlation of its edges across and down; NaN if it has none
+
+
+def log_luma(color: np.ndarray, gain: np.ndarray | float = 1.0) -> np.ndarray:
+    """It is offset, so that the noise of the darkest pixels is not magnified."""
+    return cv2.log(cv2.transform(color, np.append(_TO_LUMA / gain, 16)[None]))
+
+
+def detail(luma: np.ndarray) -> np.ndarray:
+    return luma - cv2.blur(luma, (5, 5))
+
+
+def shifted(image: np.ndarray, shift: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
+    """A frame's picture, in the reference's place."""
+    if np.abs(shift).max() < (_SETTLED if how == cv2.INTER_LINEAR else 0.5):
+        return image
+    matrix, flags = np.column_stack([np.eye(2), shift]), how | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, matrix, image.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
+
+
+def align(
+    now: np.ndarray, before: np.ndarray, ignored: np.ndarray, disturbed: np.ndarray
+) -> Alignment:
+    """Lucas and Kanade's method on two pictures of detail, with one vote for each tile."""
+    shift = np.zeros(2)
+    for _ in range(_ROUNDS):
+        step, tiles = _compare_tiles(shifted(now, shift), before, ignored, disturbed)
+        if np.abs(step).max() < _SETTLED:
+            break
+        shift = np.clip(shift + step, -MOST_SHIFT, MOST_SHIFT)
+    return Alignment(shift, tiles[:, 0], tiles[:, 1], tiles[:, 2:])
+
+
+@kernel
+def _compare_tiles(
+    now: np.ndarray, before: np.ndarray, ignored: np.ndarray, disturbed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The step toward the best shift, and each tile's four values."""
+    height, width = now.shape
+    tiles, count = np.full(((height // TILE + 1) * (width // TILE + 1), 4), np.nan), 0
+    sxx = syy = 0.05  # which holds still an axis along which nothing varies
+    sxy = sxe = sye = 0.0
+    for top in range(2, height - 6, TILE):
+        for left in range(2, width - 6, TILE):
+            aa = ab = bb = xx = xy = yy = xe = ye = 1e-9
+            across = across_now = down = down_now = 1e-9
+            seen = covered = 0
+            for y in range(top, min(top + TILE, height - 2)):
+                for x in range(left + y % 2, min(left + TILE, width - 2), 2):
+                    if not ignored[y, x]:
+                        a, b = before[y, x], now[y, x]
+                        dx = before[y, x + 1] - before[y, x - 1]
+                        dy = before[y + 1, x] - before[y - 1, x]
+                        aa, ab, bb = aa + a * a, ab + a * b, bb + b * b
+                        xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
+                        xe, ye = xe + dx * (a - b), ye + dy * (a - b)
+                        ex, ey = now[y, x + 1] - now[y, x - 1], now[y + 1, x] - now[y - 1, x]
+                        across, across_now = across + dx * ex, across_now + ex * ex
+                        down, down_now = down + dy * ey, down_now + ey * ey
+                        seen, covered = seen + 1, covered + (disturbed[y, x] > 0)
+            if seen > 2 * TILE and aa > seen * _LEAST_DETAIL**2:
+                likeness = ab / np.sqrt(aa * bb)
+                tiles[count, 0], tiles[count, 1] = likeness, np.sqrt(bb / aa)
+                least = seen * _LEAST_EDGE**2
+                tiles[count, 2] = across / np.sqrt(xx * across_now) if xx > least else np.nan
+                tiles[count, 3] = down / np.sqrt(yy * down_now) if yy > least else np.nan
+                weight: float = max(likeness, 0) ** 2 * (1 - covered / seen) ** 4 / (xx + yy)
+                sxx, sxy, syy = sxx + weight * xx, sxy + weight * xy, syy + weight * yy
+                sxe, sye = sxe + weight * xe, sye + weight * ye
+            count += 1
+    step = np.array([syy * sxe - sxy * sye, sxx * sye - sxy * sxe])
+    return 2 * step / (sxx * syy - sxy**2), tiles[:count]

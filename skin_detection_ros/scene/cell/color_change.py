@@ -1,0 +1,169 @@
+"""Where a frame's colors differ from the reference's, whatever the exposure and the flicker."""
+
+import cv2
+import numpy as np
+
+from ...geometry.regions import Regions
+from ...runtime.jit import kernel
+
+SAME, DARKER, LIGHTER, OTHER = 0, 1, 2, 255  # the middle two have the reference's hue
+_NOISE, _CONTRAST, _HUE = 5.0, 0.08, 0.045  # levels, and shares of the level
+_BLUR = 0.2  # of the step between a pixel's neighbors: what a misalignment may leave
+_SHADOW_TINT = 0.12  # of the light that a shadow takes away
+_DEEPEST_SHADOW = 0.42
+_MOST_FLICKER = 1.25
+_HYSTERESIS = 0.75  # of the limits, for a pixel that differed in the last frame
+_LEAST_SHADE = 6  # pixels
+_SHARP = 0.62  # of a step over six pixels that lies within the middle two
+_CLEAR_TEXTURE = 0.015**2  # more than the edge of an old shadow has
+_TEXTURE, _LEAST_TEXTURE = 0.006**2, 0.003  # squared detail: a pixel's, and a region's
+
+
+@kernel
+def exposure(now: np.ndarray, before: np.ndarray, disturbed: np.ndarray) -> np.ndarray:
+    """Each channel's gain (3,) since the reference: a median in which `disturbed` counts little."""
+    counts = np.zeros((3, 1025), np.int32)  # of ratios from 0 to 4
+    counts[:, 256] = 1
+    for y in range(0, now.shape[0], 3):
+        for x in range(0, now.shape[1], 3):
+            for channel in range(3):
+                a, b = now[y, x, channel], before[y, x, channel]
+                if min(a, b) > 6 and max(a, b) < 250:
+                    counts[channel, min(int(256 * a / b + 0.5), 1024)] += (
+                        1 if disturbed[y, x] else 8
+                    )
+    gain = np.empty(3)
+    for channel in range(3):
+        total = np.cumsum(counts[channel])
+        gain[channel] = max(np.searchsorted(total, total[-1] / 2), 16) / 256
+    return gain
+
+
+@kernel
+def flicker(ratio: np.ndarray, disturbed: np.ndarray) -> np.ndarray:
+    """Each row's gain (h,), from the log ratio of luma. A band lies across the whole row."""
+    gains, values = np.ones(len(ratio), np.float32), np.empty(ratio.shape[1], np.float32)
+    for y in range(len(ratio)):
+        count = 0
+        for x in range(y % 6, ratio.shape[1], 6):
+            if not disturbed[y, x]:
+                at = count
+                while at and values[at - 1] > ratio[y, x]:
+                    values[at], at = values[at - 1], at - 1
+                values[at], count = ratio[y, x], count + 1
+        if count > 3:
+            gains[y] = min(max(np.exp(1.1 * values[count // 2]), 1 / _MOST_FLICKER), _MOST_FLICKER)
+    return gains
+
+
+@kernel
+def classify(
+    now: np.ndarray, before: np.ndarray, gain: np.ndarray, rows: np.ndarray, disturbed: np.ndarray
+) -> np.ndarray:
+    """One of the four classes for each pixel."""
+    height, width = disturbed.shape
+    classes, expected = np.zeros((height, width), np.uint8), np.empty(3, np.float32)
+    slack = np.empty(3, np.float32)
+    for y in range(height):
+        up, down = max(y - 1, 0), min(y + 1, height - 1)
+        for x in range(width):
+            worst = np.float32(0)
+            for c in range(3):
+                expected[c] = min(before[y, x, c] * np.float32(gain[c]) * rows[y], np.float32(255))
+                if before[y, x, c] > 245:  # it was clipped, so it may be any brighter
+                    expected[c] = max(expected[c], now[y, x, c])
+                worst = max(worst, abs(now[y, x, c] - expected[c]))
+            if worst < _NOISE:
+                continue
+            left, right = max(x - 1, 0), min(x + 1, width - 1)
+            ease = _HYSTERESIS if disturbed[y, x] else 1.0
+            level = expected[0] + expected[1] + expected[2] + 3
+            shade = (now[y, x, 0] + now[y, x, 1] + now[y, x, 2] + 3) / level
+            is_other, total = False, 0.0
+            for c in range(3):
+                step = abs(before[y, right, c] - before[y, left, c])
+                step += abs(before[down, x, c] - before[up, x, c])
+                slack[c] = _NOISE + _BLUR * gain[c] * step
+                limit = slack[c] + level / 3 * (_HUE * shade + _SHADOW_TINT * abs(1 - shade))
+                is_other |= abs(now[y, x, c] - min(shade * expected[c], 255)) > ease * limit
+                total += slack[c]
+            if is_other:
+                classes[y, x] = OTHER
+            elif abs(1 - shade) * level > ease * (total + _CONTRAST * level):
+                is_light = _DEEPEST_SHADOW < shade < 1 / _DEEPEST_SHADOW
+                classes[y, x] = OTHER if not is_light else DARKER if shade < 1 else LIGHTER
+    return classes
+
+
+def without_shadows(
+    classes: np.ndarray, ratio: np.ndarray, details: tuple, disturbed: np.ndarray
+) -> np.ndarray:
+    """The mask of the things. A gray glove on a gray table has a shadow's colors, but a shadow
+    leaves the table's texture, and usually has a soft edge.
+
+    `ratio` is the log ratio of luma, and `details` are the frame's and the reference's.
+    """
+    things = cv2.compare(classes, OTHER, cv2.CMP_EQ)
+    for kind in (DARKER, LIGHTER):
+        shade = cv2.compare(classes, kind, cv2.CMP_EQ)
+        if cv2.countNonZero(shade) >= _LEAST_SHADE:
+            regions = Regions(shade)
+            count = len(regions.areas)
+            is_thing = _are_things(regions.labels(), count, classes, ratio, details, disturbed)
+            things |= regions.mask(is_thing)
+    return things
+
+
+@kernel
+def _is_sharp(a: float, b: float, c: float, d: float) -> bool:
+    """Whether the values three and one pixels to either side make a step, and most of the change."""
+    return abs(c - b) > max(_SHARP * abs(d - a), 0.4 * max(abs(a), abs(d)), 0.7 * _CONTRAST)
+
+
+@kernel
+def _are_things(
+    labels: np.ndarray,
+    count: int,
+    classes: np.ndarray,
+    ratio: np.ndarray,
+    details: tuple[np.ndarray, np.ndarray],
+    disturbed: np.ndarray,
+) -> np.ndarray:
+    (height, width), (now, before) = labels.shape, details
+    sums = np.zeros((count, 8))
+    for y in range(height):
+        y0, y1, y2, y3 = (
+            max(y - 3, 0),
+            max(y - 1, 0),
+            min(y + 1, height - 1),
+            min(y + 3, height - 1),
+        )
+        for x in range(width):
+            label = labels[y, x]
+            if label == 0:
+                continue
+            x0, x1, x2, x3 = (
+                max(x - 3, 0),
+                max(x - 1, 0),
+                min(x + 1, width - 1),
+                min(x + 3, width - 1),
+            )
+            own = sums[label - 1]
+            own[0], own[1] = own[0] + 1, own[1] + (disturbed[y, x] > 0)
+            own[2] += min(classes[y1, x], classes[y2, x], classes[y, x1], classes[y, x2]) == SAME
+            across = _is_sharp(ratio[y, x0], ratio[y, x1], ratio[y, x2], ratio[y, x3])
+            down = _is_sharp(ratio[y0, x], ratio[y1, x], ratio[y2, x], ratio[y3, x])
+            own[3] += (across & (x3 - x0 == 6)) | (down & (y3 - y0 == 6))
+            if labels[y0, x] == labels[y3, x] == labels[y, x0] == labels[y, x3] == label:
+                a, b = before[y, x], now[y, x]
+                own[4], own[5], own[6] = own[4] + a * a, own[5] + a * b, own[6] + b * b
+                own[7] += 1
+    is_thing = np.zeros(count, np.bool_)
+    for n in range(count):
+        area, old, outline, sharp, aa, ab, bb, inner = sums[n]
+        has_texture = aa > max(_TEXTURE * inner, _LEAST_TEXTURE)
+        if has_texture and ab > 0.65 * max(aa, np.sqrt(aa * bb)):
+            continue
+        is_covered = aa > _CLEAR_TEXTURE * inner > 0.01 and ab < 0.3 * np.sqrt(aa * min(aa, bb))
+        is_thing[n] = is_covered or sharp >= (0.3 if old > area / 2 else 0.6) * outline
+    return is_thing

@@ -1,0 +1,139 @@
+"""The regions that differ from the reference, and which of them may become part of the cell."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ...geometry.regions import Regions
+from ...runtime.jit import kernel
+
+HAND_SIZED, _LEAST_AT_EDGE = 0.002, 0.0005  # of the picture
+_LARGEST_PART = 0.05
+_FASTEST = 4.0  # picture widths a second
+_REMAINDER = 0.45  # of its greatest area, under which whatever brought a thing has left it
+_PART_SECONDS, _BARE_SECONDS = 1.5, 0.8  # for which each must be still before it is the cell
+_ATTENDED = 10  # pixels within which a person keeps a part from becoming the cell
+_BARE, _SUSPECT_BARE = 1.4, 1.1  # the reference's edge round a region, over the frame's
+
+
+class Masks(NamedTuple):
+    """What is known of each pixel, 0 or 255."""
+
+    edge: np.ndarray  # the rim of what is watched, and whatever may hide an arm
+    hands: np.ndarray
+    held: np.ndarray  # where a hand was last clearly seen, and something still is
+    suspect: np.ndarray  # where the reference itself shows a hand or its arm
+    raised: np.ndarray  # depth puts it in front of the cell
+    moved: np.ndarray  # it has changed of late
+
+
+class Blob(NamedTuple):
+    box: tuple[int, int, int, int]  # x0, y0, x1, y1
+    mask: np.ndarray  # of the box's size
+    area: int
+    has_hand: bool
+    is_lasting: bool  # it stays an intrusion until it leaves
+    peak: int  # the greatest area that it has had since it came in; 0 if it just appeared
+    still_time: float
+    is_bare: bool  # its outline is the reference's: something has left this place
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        return slice(self.box[1], self.box[3]), slice(self.box[0], self.box[2])
+
+    def gap(self, box: tuple[int, ...]) -> int:
+        x0, y0, x1, y1 = self.box
+        return max(x0 - box[2], box[0] - x1, y0 - box[3], box[1] - y1, 0)
+
+
+def find_blobs(
+    changed: np.ndarray,
+    masks: Masks,
+    colors: tuple[np.ndarray, np.ndarray],
+    earlier: list[Blob],
+    interval: float,
+) -> list[Blob]:
+    """`colors` are the frame's and the reference's, under one light."""
+    regions, pixels = Regions(changed), changed.size
+    if not len(regions.areas):
+        return []
+    labels, reach = regions.labels(), _FASTEST * max(changed.shape) * interval
+    counts = np.array([regions.sums(mask) for mask in masks]).T // 255
+    steps = _outline_steps(labels, len(counts), *colors)
+    blobs = []
+    for n in np.flatnonzero(regions.areas >= _LEAST_AT_EDGE * pixels).tolist():
+        x0, y0, x1, y1 = box = tuple(regions.boxes[n].tolist())
+        area, (edge, hands, held, suspect, raised, moved) = (
+            int(regions.areas[n]),
+            counts[n].tolist(),
+        )
+        near = [blob for blob in earlier if blob.gap(box) <= reach + 1]
+        same = [b for b in near if ((labels[b.window] == n + 1) & (b.mask > 0)).any()]
+        if not edge and area < HAND_SIZED * pixels / (1 + bool(same)):
+            continue
+        is_still = bool(same) and moved <= 0.02 * area + 1
+        still_time = min(blob.still_time for blob in same) + interval if is_still else 0.0
+        peak = max((max(b.peak, min(b.area, area) * (b.peak > 0)) for b in same or near), default=0)
+        to_edge = min(x0, y0, changed.shape[1] - x1, changed.shape[0] - y1)
+        has_travelled = any(max(map(abs, np.subtract(b.box, box))) > 1 for b in same) and moved
+        if not peak and (edge or has_travelled or (not same and to_edge < reach)):
+            peak = area
+        now, before = steps[n]
+        is_suspect = suspect > 0.7 * area
+        is_bare = before > (_SUSPECT_BARE if is_suspect else _BARE) * now
+        is_bare &= not hands and raised < 0.1 * area
+        is_lasting = edge or hands or held > 0.25 * area or area > _LARGEST_PART * pixels
+        is_lasting = is_lasting or area > _REMAINDER * peak > 0
+        if is_bare and is_suspect:
+            still_time = np.inf
+        mask = regions.cut_out(n)
+        blobs.append(Blob(box, mask, area, hands > 0, bool(is_lasting), peak, still_time, is_bare))
+    return blobs
+
+
+def has_settled(blob: Blob, blobs: list[Blob]) -> bool:
+    """Whether it is a bare place, or a part that has been put down and left."""
+    if blob.is_bare:
+        return blob.still_time >= _BARE_SECONDS
+    if blob.is_lasting or blob.still_time < _PART_SECONDS:
+        return False
+    people = (other for other in blobs if other.is_lasting and not other.is_bare)
+    return all(other.gap(blob.box) > _ATTENDED for other in people)
+
+
+def painted(blobs: list[Blob], shape: tuple[int, ...]) -> np.ndarray:
+    mask = np.zeros(shape[:2], np.uint8)
+    for blob in blobs:
+        mask[blob.window] |= blob.mask
+    return mask
+
+
+def tidied(changed: np.ndarray) -> np.ndarray:
+    """Less specks and hairlines, and with narrow gaps closed."""
+    pair, block = np.ones((2, 2), np.uint8), np.ones((3, 3), np.uint8)
+    opened = cv2.dilate(cv2.erode(changed, pair), pair, anchor=(0, 0))
+    return cv2.morphologyEx(opened, cv2.MORPH_CLOSE, block)
+
+
+@kernel
+def _outline_steps(
+    labels: np.ndarray, count: int, now: np.ndarray, before: np.ndarray
+) -> np.ndarray:
+    """How strong an edge (n, 2) each region's outline is, in the frame and in the reference."""
+    height, width = labels.shape
+    steps = np.zeros((count, 2))
+    for y in range(height):
+        for x in range(width):
+            label = labels[y, x]
+            if label == 0:
+                continue
+            for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+                oy, ox, iy, ix = y + 2 * dy, x + 2 * dx, y - dy, x - dx
+                if 0 <= oy < height and 0 <= ox < width and not labels[y + dy, x + dx]:
+                    if not (0 <= iy < height and 0 <= ix < width and labels[iy, ix]):
+                        iy, ix = y, x
+                    for c in range(3):
+                        steps[label - 1, 0] += abs(now[iy, ix, c] - now[oy, ox, c])
+                        steps[label - 1, 1] += abs(before[iy, ix, c] - before[oy, ox, c])
+    return steps

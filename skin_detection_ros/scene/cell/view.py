@@ -1,0 +1,82 @@
+"""Whether the camera still sees the cell that the reference shows."""
+
+import cv2
+import numpy as np
+
+from ...result import Status, Verdict
+from .alignment import Alignment
+from .intrusions import Blob
+
+_MOST_SHIFT = 2.2  # pixels, which is 1.7% of the width
+_KEPT = 0.6  # the correlation from which a tile shows what it did
+_LEAST_KEPT = 0.2  # of the tiles
+_LEAST_TILES = 4
+_STEADY_SECONDS = 0.25
+_SHIFTED = 0.25  # the peak of phase correlation from which it is the same scene, elsewhere
+_FAINT, _MOST_FAINT = 0.55, 0.45  # a tile's contrast, and the share of tiles
+_MOST_CHANGED = 0.55  # of the picture
+_LEAST_COVER, _LEAST_BAND, _COVER_SECONDS = 0.18, 0.05, 0.7  # the same, for what lies still
+_BAND, _BAND_HEIGHT = 0.95, 0.06  # of a row, and of the rows
+_REMEDY = "or call capture_reference with the cell empty"
+
+
+def _degraded(reason: str) -> Verdict:
+    return Verdict(Status.DEGRADED, reason)
+
+
+MOVED = _degraded(f"the camera has moved; put it back, {_REMEDY}")
+COVERED = _degraded(f"the lens is covered; uncover it, {_REMEDY}")
+PARTLY_COVERED = _degraded(f"the lens is partly covered, or the view blocked; clear it, {_REMEDY}")
+FOGGED = _degraded("the lens is fogged, smeared or out of focus; clean it")
+GARBLED = _degraded("the frame is garbled, or a band of it covered; check the cable and the lens")
+OTHER_VIEW = _degraded(f"the camera has moved or its lens is covered; restore the view, {_REMEDY}")
+OTHER_SHAPE = _degraded(f"the reference is of another shape of picture; set it back, {_REMEDY}")
+
+
+class View:
+    def __init__(self) -> None:
+        self._steady: np.ndarray | float = 0.0  # how far each tile's edges have lately matched
+        self._has_panned = False
+        self._cover = 0.0  # the share of the picture that was last found covered
+
+    def judge(
+        self, alignment: Alignment, details: tuple, has_hands: bool, interval: float
+    ) -> Verdict | None:
+        """A fault of the whole view. `details` are the frame's and the reference's."""
+        shift, likeness, contrast, by_axis = alignment
+        tiles, is_kept = np.count_nonzero(np.isfinite(likeness)), likeness > _KEPT
+        is_lost = np.count_nonzero(is_kept) < _LEAST_KEPT * tiles
+        if is_lost and tiles >= _LEAST_TILES:
+            if cv2.phaseCorrelate(*details)[1] > _SHIFTED:
+                return MOVED
+            return COVERED if np.nanmedian(contrast) < _FAINT else OTHER_VIEW
+        if np.abs(shift).max() > _MOST_SHIFT and not is_lost:
+            return MOVED
+        if np.count_nonzero(is_kept & (contrast < _FAINT)) > max(_MOST_FAINT * tiles, 1):
+            return FOGGED
+        # A pan along the grain of a table keeps one axis's edges, and loses the other's at once.
+        steady, matches = np.isfinite(by_axis) * self._steady, by_axis > _KEPT
+        total, kept = steady.sum(axis=0), (steady * matches).sum(axis=0)
+        is_axis_lost = ((total > 1.5) & (kept < _LEAST_KEPT / 2 * total)).any()
+        self._has_panned = bool(is_axis_lost) and (self._has_panned or not has_hands)
+        if self._has_panned:
+            return OTHER_VIEW
+        self._steady += (matches - self._steady) * min(interval / _STEADY_SECONDS, 1.0)
+        return None
+
+    def judge_blocking(self, changed: np.ndarray, blobs: list[Blob]) -> Verdict | None:
+        """`changed` is the mask of what differs and is no hand. A cover must mostly go to end."""
+        rows = cv2.reduce(changed, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel() / 255
+        share = float(rows.mean())
+        # People are never quite still.
+        still = [b for b in blobs if b.still_time > _COVER_SECONDS and b.is_lasting]
+        still = [blob for blob in still if not (blob.has_hand or blob.is_bare)]
+        spans = any((np.subtract(changed.shape, blob.mask.shape) <= 6).any() for blob in still)
+        least = (_LEAST_BAND if spans else _LEAST_COVER) * changed.size
+        if share > _MOST_CHANGED or sum(blob.area for blob in still) > least:
+            self._cover = share
+        elif share < self._cover / 2 or any(blob.has_hand for blob in blobs):
+            self._cover = 0.0
+        if np.mean(rows > _BAND) > _BAND_HEIGHT and share < 0.9:
+            return GARBLED
+        return (PARTLY_COVERED if share < 0.9 else COVERED) if self._cover else None

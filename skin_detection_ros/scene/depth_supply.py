@@ -1,0 +1,38 @@
+"""Whether the depth picture as a whole can be believed, and whether it still comes."""
+
+import math
+
+import numpy as np
+
+from ..geometry.frame import Frame
+from ..result import Status, Verdict
+from .cell.cell import Cell
+from .cell.depth_change import depth_thumbnail
+
+_MOST_SILENCE = 0.25  # seconds; depth may come at a lower rate than color
+_NEAREST, _FARTHEST = 0.05, 30.0  # metres, for the median of a picture
+STOPPED = Verdict(
+    Status.DEGRADED,
+    "depth has stopped or is late; check the driver, or call capture_reference to go on without it",
+)
+WRONG_UNITS = Verdict(
+    Status.DEGRADED, "depth is in the wrong units; send 16UC1 in millimetres or 32FC1 in metres"
+)
+
+
+class DepthSupply:
+    def __init__(self) -> None:
+        self._came_at = math.nan
+
+    def check(
+        self, frame: Frame, shape: tuple[int, ...], cell: Cell | None, contradicts_hands: bool
+    ) -> tuple[np.ndarray | None, Verdict | None]:
+        """The depth's thumbnail if it can be used, and else what is wrong, if anything."""
+        if frame.depth is None:
+            return None, STOPPED if frame.stamp - self._came_at > _MOST_SILENCE else None
+        self._came_at, small = frame.stamp, depth_thumbnail(frame.depth, shape)
+        samples = small[::5, ::5]
+        samples = np.sort(samples[samples > 0])
+        is_absurd = len(samples) and not _NEAREST < samples[len(samples) // 2] < _FARTHEST
+        fault = WRONG_UNITS if is_absurd or contradicts_hands else cell and cell.check_depth(small)
+        return (None, fault) if fault else (small, None)
