@@ -14,6 +14,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/HandArray.msg
   msg/HandStatus.msg
   msg/Intrusion.msg
+  msg/Separation.msg
   DEPENDENCIES geometry_msgs sensor_msgs std_msgs
 )
 
@@ -25,8 +26,9 @@ install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_N
 install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME hand_node)
 install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME camera_node)
 install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME speed_limiter)
+install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME moveit_bridge)
 install(PROGRAMS scripts/skin-detection DESTINATION bin)
-install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
+install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

@@ -10,12 +10,12 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
-from skin_detection_ros.io.listing import is_still
+from skin_detection_ros.io.listing import SIMULATED_ROBOT, settings_for
 from skin_detection_ros.ros.environment import PACKAGE, transport_settings
 from skin_detection_ros.ros.launch_arguments import refuse_unknown_arguments
 
 ARGUMENTS = {
-    "source": ("", "A camera (0 if empty), video, picture, folder or bag, or `simulated`."),
+    "source": ("", "A camera (0 if empty), video, picture, folder or bag; `simulated[_robot]`."),
     "image_topic": ("", "Your own driver's image topic, raw or .../compressed. No camera starts."),
     "depth_topic": ("", "Depth that is aligned to the image."),
     "camera_info_topic": ("", "If it is not beside the image topic."),
@@ -62,7 +62,9 @@ def _nodes(context: LaunchContext) -> list[Action]:
             on_exit=_end_launch,
         )
 
-    nodes = [node("hand_node", **({"freeze_timeout": 0.0} if is_still(given["source"]) else {}))]
+    nodes = [node("hand_node", **settings_for(given["source"]))]
+    if given["source"] == SIMULATED_ROBOT:  # which stands still without one
+        nodes.append(node("speed_limiter"))
     if not given["image_topic"]:
         camera = {}
         if given["source"]:

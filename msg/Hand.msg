@@ -21,9 +21,9 @@ uint8 RANGE_UNKNOWN=0    # position, extent and velocity are NaN
 uint8 RANGE_ESTIMATED=1  # from the hand's size
 uint8 RANGE_MEASURED=2   # from depth
 uint8 range_source
-float32 range_uncertainty  # metres by which position.z may be off
+float32 range_uncertainty  # metres by which it may be off along the line of sight
 
-# In the camera's optical frame: x right, y down, z forward.
+# In the header's frame. By default that is the optical one: x right, y down, z forward.
 geometry_msgs/Point position    # metres
 geometry_msgs/Vector3 extent    # the sides of a box around position that holds the hand
 geometry_msgs/Vector3 velocity  # metres a second; NaN until the hand has been seen twice

@@ -3,7 +3,7 @@
 import copy
 import itertools
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -12,20 +12,19 @@ from .geometry.frame import Frame
 from .io.pictures import checked_picture
 from .methods.by_color import ColorFinder
 from .methods.guided import HandFinder
+from .methods.surroundings import Surroundings
 from .models.loading import Models
-from .output.intrusions import report_intrusions
 from .output.margin import whole_mask
 from .output.ranging import Ranging, check_geometry
-from .result import Hand, Intrusion, Result, Status, Verdict, worst
+from .result import Result, Status
+from .robot.loading import Robot
+from .robot.rehearsal import rehearse_robot
 from .runtime.one_core import one_core
-from .scene.cell.cell import Cell
-from .scene.cell.watch import People
 from .scene.change import Scene, thumbnail
-from .scene.depth_supply import DepthSupply
 from .scene.light.correction import Correction
 from .scene.quality import judge
 from .scene.timeline import Timeline
-from .settings import Settings
+from .settings import NO_ROBOT, Settings
 from .tracking.config import TrackerConfig
 
 _COMPILING_SECONDS = 2.0
@@ -38,7 +37,7 @@ class HandPipeline:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._models = Models(settings or Settings())
-        self._config, self._cell = TrackerConfig(), Cell()
+        self._config, self._surroundings = TrackerConfig(), Surroundings()
         self.adapting = True  # while false, known colors and the background are not learnt again
         self.reset()
 
@@ -56,19 +55,24 @@ class HandPipeline:
         A reference that has a `reference_file` is always kept.
         """
         self._ids = itertools.count(1)
-        self._timeline, self._ranging, self._depth = Timeline(), Ranging(), DepthSupply()
+        self._timeline, self._ranging = Timeline(), Ranging()
         self._correction = Correction()
         self._kind: tuple[tuple[int, ...], bool] | None = None  # the size, and whether guided
         self._scene: Scene | None = None
-        if not keep_reference:
-            self._cell.use(self._models.stored)
-            self._cell.forget()
+        self._surroundings.reset(self._models, keep_reference)
 
     def capture_reference(self) -> None:
         """Take the latest frame, with its depth or without, as the empty cell."""
-        self._cell.use(self._models.stored)
-        self._cell.capture()
-        self._depth, self._ranging.has_wrong_units = DepthSupply(), False
+        self._surroundings.capture_reference(self._models)
+        self._ranging.has_wrong_units = False
+
+    def describe_robot(self, urdf: str) -> None:
+        """Give the text of a URDF, which is used unless `robot_description` is set."""
+        self._models = Models(self.settings, self._models, urdf=urdf)
+
+    @property
+    def robot(self) -> Robot | None:
+        return self._models.robot
 
     @one_core()
     def process(
@@ -77,57 +81,37 @@ class HandPipeline:
         stamp_seconds: float,
         depth: np.ndarray | None = None,
         camera: Camera | None = None,
+        joints: Mapping[str, float] | None = None,
+        camera_pose: np.ndarray | None = None,
     ) -> Result:
-        """`bgr` is uint8 (h, w, 3). With a `camera`, and `depth` in metres, hands get positions."""
+        """`bgr` is uint8 (h, w, 3). With a `camera`, and `depth` in metres, hands get positions.
+
+        A robot needs its `joints`, and the setting `camera_pose` or that pose as a matrix (4, 4).
+        """
         models, bgr = self._models, checked_picture(bgr)
         settings, shape = models.settings, bgr.shape[:2]
         check_geometry(shape, depth, camera)
-        now, interval, is_timed = self._timeline.advance(stamp_seconds)
-        self._cell.use(models.stored)
+        now, interval, is_timed = moment = self._timeline.advance(stamp_seconds)
 
         small = as_taken = thumbnail(bgr)
         sight = judge(small, needs_color=settings.method != "guided")
         if settings.illuminant != "none" and sight.state != Status.BLIND:
             bgr = self._correction.apply(settings.illuminant, bgr, small, interval)
             small = thumbnail(bgr)
-        frame = Frame(bgr, now, depth=depth, camera=camera)
+        pose = camera_pose if models.camera_pose is None else models.camera_pose
+        frame = Frame(bgr, now, depth=depth, camera=camera, joints=joints, camera_pose=pose)
         scene = self._observe(small, shape, settings.method, sight.state == Status.BLIND)
 
         hands, people = self._finder.find(frame, models)
         self._ranging.locate(hands, frame, is_timed)
-        small_depth, depth_fault = self._depth.check(
-            frame,
-            small.shape,
-            self._cell if settings.fixed_camera else None,
-            self._ranging.has_wrong_units,
+        around = self._surroundings.observe(
+            frame, as_taken, moment, sight, hands, people, self._ranging, models, self.adapting
         )
-        intrusions, view_fault = self._find_intrusions(
-            frame, as_taken, small_depth, hands, people, sight, interval, models
-        )
-        hands = [hand for hand in hands if models.zones.keeps(hand, shape)]
-        mask = whole_mask(hands, settings.mask_margin, shape)
+        mask = whole_mask(around.hands, settings.mask_margin, shape)
 
+        scene.occluded = around.occluded
         scene.learn(self._finder.occupied, interval)
-        return Result(mask, hands, worst(sight, view_fault, depth_fault), intrusions)
-
-    def _find_intrusions(
-        self,
-        frame: Frame,
-        small: np.ndarray,
-        depth: np.ndarray | None,
-        hands: list[Hand],
-        people: People,
-        sight: Verdict,
-        interval: float,
-        models: Models,
-    ) -> tuple[list[Intrusion], Verdict | None]:
-        if sight.state == Status.BLIND or not models.settings.fixed_camera:
-            self._cell.skip(interval)
-            return [], None
-        watched, is_fit = models.zones.watched(small.shape[:2]), sight.state == Status.OK
-        change = self._cell.observe(small, depth, people, watched, interval, is_fit, self.adapting)
-        intrusions = report_intrusions(change, frame, depth, hands)
-        return list(filter(models.zones.in_depth_range, intrusions)), change.fault
+        return Result(mask, *around[:-1])
 
     def warm_up(self) -> None:
         """Load the compiled loops, so that no frame is slow.
@@ -137,6 +121,7 @@ class HandPipeline:
         """
         start = time.monotonic()
         self._rehearse(self.settings)
+        rehearse_robot()
         if time.monotonic() - start > _COMPILING_SECONDS:
             for method in ("color", "adaboost", "texture_svm"):
                 every_step = {"method": method, "illuminant": "both", "mask_margin": 1}
@@ -146,8 +131,12 @@ class HandPipeline:
         from .simulation.scenes import rehearsal
 
         trial = copy.copy(self)
-        trial.configure(settings.changed({"fixed_camera": True, "reference_file": ""}))
-        trial._cell = Cell()
+        trial.configure(
+            settings.changed(
+                {"fixed_camera": True, "reference_file": "", "robot_description": NO_ROBOT}
+            )
+        )
+        trial._surroundings = Surroundings()
         trial.reset()
         for index, view in enumerate(views := list(rehearsal())):
             trial.process(view.bgr, index / 30, view.depth)

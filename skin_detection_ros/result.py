@@ -1,5 +1,6 @@
 """What the pipeline returns."""
 
+import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -86,7 +87,7 @@ class Hand:
     position: np.ndarray | None = None  # (3,), metres in the optical frame
     extent: np.ndarray | None = None  # (3,), the sides of a box around `position` that holds it
     velocity: np.ndarray | None = None  # (3,), metres a second
-    range_uncertainty: float | None = None  # metres by which its z may be off
+    range_uncertainty: float | None = None  # metres by which it may be off along the line of sight
     range_by_size: float | None = None  # the z that its size alone gives
     points: np.ndarray | None = field(default=None, repr=False)  # (n, 3), on what is seen of it
 
@@ -153,12 +154,52 @@ def _listed(array: np.ndarray | None) -> list | None:
     return None if array is None else array.round(3).tolist()
 
 
+class Separation(NamedTuple):
+    """From the nearest hand or intrusion to the robot. Points are in the optical frame."""
+
+    distance: float  # metres; infinite if there is nobody
+    link: str = ""
+    robot_point: np.ndarray | None = None  # (3,)
+    human_point: np.ndarray | None = None
+    robot_speed: float = math.nan  # metres a second of the robot's fastest point; NaN if unknown
+    human_speed: float = math.nan
+    uncertainty: float = 0.0  # metres by which the distance may still be too large
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON, in which what is unknown or infinite is null."""
+        points = {
+            "robot_point": _listed(self.robot_point),
+            "human_point": _listed(self.human_point),
+        }
+        numbers = {k: v for k, v in self._asdict().items() if isinstance(v, float)}
+        known = {k: round(v, 3) if math.isfinite(v) else None for k, v in numbers.items()}
+        return {"link": self.link, **points, **known}
+
+
 @dataclass(frozen=True)
 class Result:
     mask: np.ndarray  # uint8, 0 or 255, the picture's size
     hands: list[Hand]
     sight: Verdict  # when BLIND, an empty mask means "cannot see" and not "no hand"
     intrusions: list[Intrusion] = field(default_factory=list)
+    separation: Separation | None = None  # None with no robot, or one that can't be placed
+    # Reduced: how far inside the robot's outline each pixel is, and negative outside.
+    robot_cover: np.ndarray | None = field(default=None, repr=False)
+
+    @property
+    def things(self) -> list[Hand | Intrusion]:
+        return [*self.hands, *self.intrusions]
+
+    @cached_property
+    def robot_mask(self) -> np.ndarray:
+        """As `mask`, of the robot with its padding, less what is in front of it."""
+        if self.robot_cover is None:
+            return np.zeros(self.mask.shape, np.uint8)
+        levels = np.clip(128 + 50 * self.robot_cover, 0, 255).astype(np.uint8)
+        mask = cv2.compare(cv2.resize(levels, self.mask.shape[::-1]), 128, cv2.CMP_GE)
+        for thing in self.things:
+            mask[thing.roi.window] &= ~thing.mask
+        return mask
 
     @property
     def unexplained_motion(self) -> bool:

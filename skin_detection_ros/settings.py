@@ -3,11 +3,12 @@
 import difflib
 import itertools
 import json
+import math
 import numbers
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from .errors import InputError
 
@@ -24,6 +25,16 @@ METHODS = (
 _POLYGONS = (
     'as fractions of the width and height: "0,0 0.5,0 0.5,1". Separate several polygons with ";".'
 )
+
+
+NO_ROBOT = "none"
+
+
+class Capsule(NamedTuple):
+    link: str
+    start: list[float]  # metres in the link's frame
+    end: list[float]
+    radius: float
 
 
 @dataclass(frozen=True)
@@ -93,6 +104,27 @@ class Settings:
         "drops no hand.",
         range=(0.0, 100.0),
     )
+    robot_description: str = setting(
+        "", f"A URDF file. Empty to take the topic robot_description, or `{NO_ROBOT}` to ignore it."
+    )
+    camera_pose: str = setting(
+        "",
+        'The optical frame in the URDF\'s root link, in metres: "x y z qx qy qz qw". Empty to ask '
+        "tf2.",
+    )
+    robot_padding: float = setting(
+        0.03,
+        "Metres round the robot that count as robot, for calibration errors.",
+        range=(0.0, 0.5),
+    )
+    robot_tool: str = setting(
+        "",
+        "What the URDF lacks, as capsules in metres in a link's frame: "
+        '"LINK x y z x y z radius", or "LINK x y z radius" for a ball. Separate several with ";".',
+    )
+    target_frame: str = setting(
+        "", "Node: the frame of all positions. Empty for the camera's optical frame."
+    )
     frame_timeout: float = setting(
         0.3, "Node: seconds with no frame until the status is BLIND.", range=(0.01, 60.0)
     )
@@ -119,22 +151,46 @@ class Settings:
             object.__setattr__(self, spec.name, _checked(spec, getattr(self, spec.name)))
         for name in ("workspace", "exclusions"):
             self.polygons(name)
+        self.pose()
+        self.tool()
 
     def changed(self, values: Mapping[str, Any]) -> "Settings":
         for name in values:
             check_name(name)
         return replace(self, **values)
 
+    def pose(self) -> list[float] | None:
+        """The seven numbers of `camera_pose`."""
+        values = _numbers(self.camera_pose)
+        if self.camera_pose.strip() and (
+            len(values) != 7 or abs(math.hypot(*values[3:]) - 1) > 0.02
+        ):
+            raise InputError(
+                'camera_pose needs "x y z qx qy qz qw", with a quaternion of length 1. Got '
+                f"{self.camera_pose!r}."
+            )
+        return values or None
+
+    def tool(self) -> list[Capsule]:
+        capsules = []
+        for text in filter(str.strip, self.robot_tool.split(";")):
+            link, *rest = re.split(r"[\s,:]+", text.strip(), maxsplit=1)
+            *ends, radius = _numbers("".join(rest)) or [0]
+            if len(ends) not in (3, 6) or radius <= 0 or max(map(abs, [*ends, radius])) > 5:
+                raise InputError(
+                    'robot_tool needs "LINK x y z x y z radius" or "LINK x y z radius", in metres '
+                    f"up to 5. Got {text!r}."
+                )
+            capsules.append(Capsule(link, ends[:3], ends[-3:], radius))
+        return capsules
+
     def polygons(self, name: str) -> list[list[tuple[float, float]]]:
         """The corners of each polygon of `workspace` or `exclusions`."""
         polygons = []
         for text in filter(str.strip, getattr(self, name).split(";")):
-            try:
-                values = [float(word) for word in re.findall(r"[^\s,()\[\]]+", text)]
-                corners = list(zip(values[::2], values[1::2], strict=True))
-            except ValueError:
-                values, corners = [], []
-            if len(corners) < 3 or not all(0 <= value <= 1 for value in values):
+            values = _numbers(text)
+            corners = list(zip(values[::2], values[1::2], strict=False))
+            if len(corners) < 3 or len(values) % 2 or not all(0 <= value <= 1 for value in values):
                 raise InputError(f"{name} needs three or more corners, {_POLYGONS} Got {text!r}.")
             x0, y0 = corners[0]
             fan = itertools.pairwise((x - x0, y - y0) for x, y in corners)
@@ -145,6 +201,15 @@ class Settings:
 
 
 SPECS = {spec.name: spec for spec in fields(Settings)}
+
+
+def _numbers(text: str) -> list[float]:
+    """Those in a text, whatever parts them. None at all if it holds anything else."""
+    try:
+        values = [float(word) for word in re.findall(r"[^\s,()\[\]]+", text)]
+    except ValueError:
+        return []
+    return values if all(map(math.isfinite, values)) else []
 
 
 def no_such(kind: str, name: str, known: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ LAYERS = [  # those of docs/architecture.md; `settings`, `result` and `errors` l
     {"methods"},
     {"models"},
     {"output"},
-    {"tracking"},
+    {"tracking", "robot"},
     {"detection", "gesture", "scene"},
     {"color"},
     {"geometry", "io", "runtime", "simulation"},

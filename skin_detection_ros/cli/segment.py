@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
     _refuse_to_overwrite(source.files, masks, overlays)
     limit = args.frames or (None if source.files else 300)
     pipeline = HandPipeline(settings.changed({"gesture_hold": 1}) if source.stills else settings)
+    pipeline.describe_robot(source.urdf)
     done = hands = failed = 0
     doubts: Counter[Verdict] = Counter()
     args.output.mkdir(parents=True, exist_ok=True)
@@ -52,7 +53,9 @@ def run(args: argparse.Namespace) -> None:
                 continue
             if source.stills:
                 pipeline.reset()
-            result = pipeline.process(frame.bgr, frame.stamp, frame.depth, frame.camera)
+            result = pipeline.process(
+                frame.bgr, frame.stamp, frame.depth, frame.camera, frame.joints, frame.camera_pose
+            )
             write_picture(masks / f"{frame.name}.png", result.mask)
             write_picture(overlays / f"{frame.name}.jpg", draw_overlay(frame.bgr, result, settings))
             record = {
@@ -63,6 +66,7 @@ def run(args: argparse.Namespace) -> None:
                 "unexplained_motion": result.unexplained_motion,
                 "hands": [hand.as_dict() for hand in result.hands],
                 "intrusions": [intrusion.as_dict() for intrusion in result.intrusions],
+                "separation": result.separation and result.separation.as_dict(),
             }
             print(json.dumps(record), file=lines)
             done, hands = done + 1, hands + len(result.hands)

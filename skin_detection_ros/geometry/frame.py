@@ -1,5 +1,6 @@
 """One picture, and all that was measured with it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,3 +15,5 @@ class Frame:
     name: str = ""  # unique in its source, and fit for a file name
     depth: np.ndarray | None = None  # metres, aligned to `bgr`
     camera: Camera | None = None
+    joints: Mapping[str, float] | None = None  # the robot's
+    camera_pose: np.ndarray | None = None  # (4, 4): the optical frame in the robot's root link

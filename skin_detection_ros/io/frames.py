@@ -18,3 +18,5 @@ class Source:
     files: tuple[Path, ...] = ()
     stills: bool = False  # whether the frames are unrelated pictures
     live: bool = False  # whether it paces itself
+    urdf: str = ""  # of the robot whose joints its frames have
+    set_speed: Callable[[float], None] | None = None  # of a simulated robot, from 0 to 1

@@ -7,6 +7,8 @@ EXTENSIONS = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".ppm", ".tif", ".tiff", ".webp"),
     *(".avif", ".heic", ".heif"),
 }
+SIMULATED, SIMULATED_ROBOT = "simulated", "simulated_robot"
+SIMULATED_CAMERA_POSE = "0.48 0 1.3 1 0 0 0"  # in the simulated robot's base
 
 
 def pictures_in(folder: Path) -> list[Path]:
@@ -28,3 +30,13 @@ def pictures_at(path: Path) -> list[Path]:
 def is_still(source: str) -> bool:
     """Whether a source is one picture, whose frames are the same without being frozen."""
     return bool(source) and len(pictures_at(Path(source).expanduser())) == 1
+
+
+def settings_for(source: str) -> dict[str, object]:
+    """What hand_segmentation must be told about one of camera_node's sources."""
+    if source == SIMULATED_ROBOT:
+        return {"camera_pose": SIMULATED_CAMERA_POSE}
+    if is_still(source):
+        return {"freeze_timeout": 0.0}
+    is_album = bool(source) and bool(pictures_at(Path(source).expanduser()))
+    return {"fixed_camera": False} if is_album else {}

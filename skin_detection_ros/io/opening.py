@@ -3,13 +3,11 @@
 from pathlib import Path
 
 from ..errors import InputError
-from ..simulation.scenes import open_simulated
+from ..simulation.scenes import open_simulated, open_simulated_robot
 from .frames import Source
-from .listing import pictures_at
+from .listing import SIMULATED, SIMULATED_ROBOT, pictures_at
 from .media import open_device, open_pictures, open_video
 from .pictures import check_size
-
-SIMULATED = "simulated"
 
 
 def open_source(name: str, size: tuple[int, int] | None = None, topic: str = "") -> Source:
@@ -22,6 +20,8 @@ def open_source(name: str, size: tuple[int, int] | None = None, topic: str = "")
         check_size(*size)
     if name == SIMULATED:
         return open_simulated(size or (640, 480))
+    if name == SIMULATED_ROBOT:
+        return open_simulated_robot(size or (640, 480))
     if name.isdecimal() and not path.exists():
         return open_device(int(name), size)
     if path.is_char_device():

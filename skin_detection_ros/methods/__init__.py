@@ -1,1 +1,1 @@
-"""The two ways to find a frame's hands: the tracker, and skin color alone."""
+"""The two halves of a frame's work: finding its hands, and then all else in the cell."""

@@ -6,18 +6,19 @@ import numpy as np
 from ..geometry.frame import Frame
 from ..result import Hand, HandState, Intrusion, RangeSource, Roi
 from ..scene.cell.depth_change import tolerance
-from ..scene.cell.intrusions import Blob
+from ..scene.cell.intrusions import Blob, painted
 from ..scene.cell.watch import Change
 
 _LEAST_VALID = 0.3  # of a region must have depth
 _STRAY = 0.03  # of the depths at either end may be
 _LEAST_THICKNESS = 0.04  # metres
+_HIDDEN_REACH = 0.15  # metres by which what goes behind the robot is taken to go on
 
 
 def report_intrusions(
-    change: Change, frame: Frame, depth: np.ndarray | None, hands: list[Hand]
+    change: Change, frame: Frame, hands: list[Hand], robot: np.ndarray | None
 ) -> list[Intrusion]:
-    """`depth` is the thumbnail's."""
+    """`robot` is the thumbnail's mask of it."""
     scale = np.divide(frame.bgr.shape[1::-1], change.raised.shape[::-1])
     intrusions = []
     for blob in change.blobs:
@@ -27,7 +28,9 @@ def report_intrusions(
             sum(hand.area for hand in own) > intrusion.area / 4
         )
         if frame.camera:
-            _locate(intrusion, blob, change, frame, depth, own)
+            _locate(intrusion, blob, change, frame, own)
+            if robot is not None and blob.is_by_robot:
+                _extend(intrusion, blob, robot, frame.camera.grid(robot.shape))
         intrusions.append(intrusion)
     return intrusions
 
@@ -53,12 +56,11 @@ def _locate(
     blob: Blob,
     change: Change,
     frame: Frame,
-    depth: np.ndarray | None,
     hands: list[Hand],
 ) -> None:
     """By depth, or else at the ranges of its hands. Without either its range stays unknown."""
     assert frame.camera
-    inside = blob.mask > 0
+    inside, depth, rays = blob.mask > 0, change.depth, frame.camera.grid(change.raised.shape)
     ranged = [h for h in hands if h.position is not None and h.state != HandState.COLOR_ONLY]
     if (
         depth is not None
@@ -77,8 +79,8 @@ def _locate(
         ranges = np.resize([hand.position[2] for hand in ranged], blob.area)  # type: ignore[index]
         uncertainty = max(hand.range_uncertainty or 0.0 for hand in ranged)
     else:
+        intrusion.points = rays[blob.window][inside]
         return
-    rays = frame.camera.grid(change.raised.shape)
     points = rays[blob.window][inside] * ranges[:, None]
     low, high = points.min(axis=0), points.max(axis=0)
     pixel = high[2] * abs(rays[0, -1, 0] - rays[0, 0, 0]) / rays.shape[1]
@@ -86,3 +88,19 @@ def _locate(
     intrusion.extent = np.maximum(high - low + 2 * pixel, _LEAST_THICKNESS)
     intrusion.range_source, intrusion.range_uncertainty = source, uncertainty
     intrusion.points = points
+
+
+def _extend(intrusion: Intrusion, blob: Blob, robot: np.ndarray, rays: np.ndarray) -> None:
+    """Add points for what the robot may hide of it, at the range at which it goes behind."""
+    assert intrusion.points is not None
+    if intrusion.range_source != RangeSource.MEASURED:  # it is then taken to touch the robot
+        return
+    away = cv2.distanceTransform(~painted([blob], robot.shape), cv2.DIST_L2, 3)
+    contact = rays[(robot > 0) & (away < 3)]
+    if len(contact):
+        points = intrusion.points
+        apart = np.abs(points[:, :2] / points[:, 2:] - contact[len(contact) // 2, :2]).sum(axis=1)
+        z = np.median(points[np.argsort(apart)[:15], 2])
+        pixel = z * abs(rays[0, -1, 0] - rays[0, 0, 0]) / rays.shape[1]
+        hidden = rays[::2, ::2][((robot > 0) & (away * pixel < _HIDDEN_REACH))[::2, ::2]]
+        intrusion.points = np.vstack([points, hidden * z])

@@ -14,6 +14,7 @@ STATE_COLORS = {
     HandState.COLOR_ONLY: (255, 200, 0),
 }
 _TINTS = {state: np.c_[0.55 * np.eye(3), np.multiply(0.45, c)] for state, c in STATE_COLORS.items()}
+_ROBOT_TINT = np.c_[0.7 * np.eye(3), (75, 40, 0)]
 _LABELLED = 0.01  # of the picture
 _WHITE, _RED = (255, 255, 255), (40, 40, 255)
 
@@ -26,6 +27,8 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
             np.multiply(p, bgr.shape[1::-1]).astype(np.int32) for p in settings.polygons(name)
         ]
         cv2.polylines(canvas, polygons, True, color, 2 * stroke)
+    if result.robot_cover is not None:
+        cv2.copyTo(cv2.transform(canvas, _ROBOT_TINT), result.robot_mask, canvas)
     for intrusion in result.intrusions:
         color = _WHITE if intrusion.has_hand else _RED
         mode = cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
@@ -47,6 +50,8 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
             label += f" {hand.position[2]:.2f} m"
         caption(canvas, label, hand.roi.x, hand.roi.y, color)
     notes = ["intrusion"] * result.unexplained_motion
+    if result.separation and result.separation.link:
+        notes.append(f"{result.separation.distance:.2f} m from {result.separation.link}")
     if result.sight.state != Status.OK:
         notes.append(f"{result.sight.state.name}: {result.sight.reason}")
     if notes:

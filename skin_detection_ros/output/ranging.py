@@ -142,6 +142,7 @@ def _locate(hand: Hand, frame: Frame, history: _History) -> None:
 
     center = rays.mean(axis=0)
     hand.position, history.last_range = center * z, z
+    hand.range_uncertainty *= math.hypot(*center)
     extent = 2 * z * (np.abs(rays - center).max(axis=0) + step * math.dist(right, middle))
     # Without depth, a hand may reach as far along the ray as it does across it.
     extent[2] = max(measured.thickness if measured else extent[:2].min(), _LEAST_THICKNESS)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,8 +13,8 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock as ClockMessage
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, RegionOfInterest
-from std_msgs.msg import Header
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, RegionOfInterest
+from std_msgs.msg import Float64, Header, String
 
 from ..errors import InputError
 from ..geometry.camera import Camera, pinhole
@@ -24,6 +25,7 @@ from ..io.opening import open_source
 from .inputs import DEPTH, IMAGE
 from .messages import byte_array, camera_message, image_message
 from .parameters import declare_fixed
+from .robot_inputs import LATCHED
 from .strays import refuse_strays
 
 _CHOICES = (
@@ -31,7 +33,7 @@ _CHOICES = (
     "the simulated bench with source:=simulated, or your own driver with image_topic:=."
 )
 PARAMETERS = {
-    "source": ("0", "A camera's number or device, a video, picture, folder or bag, or simulated."),
+    "source": ("0", "A camera, video, picture, folder or bag; simulated; or simulated_robot."),
     "topic": ("", "The image topic to play, if a bag has several."),
     "rate": (0.0, "Frames a second. 0 for the source's own."),
     "loop": (True, "Start again at the end. If false, the node exits."),
@@ -66,6 +68,16 @@ class CameraNode(Node):
         self._depth = self.create_publisher(Image, DEPTH, 2)
         if options.publish_clock:
             self._time = self.create_publisher(ClockMessage, "/clock", 2)
+        self._joints = (
+            self.create_publisher(JointState, "joint_states", 10) if source.urdf else None
+        )
+        if source.urdf:
+            self.create_publisher(String, "robot_description", LATCHED).publish(
+                String(data=source.urdf)
+            )
+        self._set_speed, self._scale, self._scale_at = source.set_speed, 0.0, -math.inf
+        if source.set_speed:
+            self.create_subscription(Float64, "speed_scale", self._on_scale, 1)
         cv2.setNumThreads(1)
         self._frames = self._play(source)
         self._ready = None if source.live else next(self._frames)
@@ -88,7 +100,12 @@ class CameraNode(Node):
             if not self._options.loop:
                 raise EOFError
 
+    def _on_scale(self, scale: Float64) -> None:
+        self._scale, self._scale_at = scale.data, time.monotonic()
+
     def _tick(self) -> None:
+        if self._set_speed:  # the simulated robot takes silence for 0, as any should
+            self._set_speed(self._scale * (time.monotonic() - self._scale_at < 0.2))
         # A file's next frame is decoded ahead, so that its stamp is the time it is sent.
         self._publish(self._ready or next(self._frames))
         self._ready = self._ready and next(self._frames)
@@ -99,6 +116,9 @@ class CameraNode(Node):
             stamp = Time(seconds=frame.stamp).to_msg()
             self._time.publish(ClockMessage(clock=stamp))
         header = Header(stamp=stamp, frame_id=self._options.frame_id)
+        if self._joints and frame.joints:
+            names, positions = zip(*frame.joints.items(), strict=True)
+            self._joints.publish(JointState(header=header, name=names, position=positions))
         self._info.publish(camera_message(self._camera(frame), frame.bgr.shape, header))
         if frame.depth is not None and self._depth.get_subscription_count():
             self._depth.publish(image_message(frame.depth, header))

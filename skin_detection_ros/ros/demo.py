@@ -12,14 +12,15 @@ from typing import Any
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
+from std_msgs.msg import Float64
 
 from skin_detection_ros.msg import HandArray, HandStatus
 
 from ..cli.options import add_settings, settings_of
 from ..errors import InputError
 from ..io.encodings import decode_color
-from ..io.listing import is_still
-from ..io.opening import SIMULATED, open_source
+from ..io.listing import SIMULATED_ROBOT, settings_for
+from ..io.opening import open_source
 from ..io.pictures import write_picture
 from ..result import HandState, Status
 from .environment import isolate, start_node, transport_settings
@@ -36,11 +37,12 @@ class Watcher:
         self.times: list[float] = []
         self.masks = self._hands = 0
         self.overlay: Image | None = None
-        self._most, self._printed = 0, 0.0
+        self._most, self._printed, self._pace = 0, 0.0, ""
         self.node.create_subscription(HandStatus, "hand/status", self._on_status, 10)
         self.node.create_subscription(HandArray, "hand/roi", self._on_hands, 10)
         self.node.create_subscription(Image, "hand/mask", self._on_mask, 5)
         self.node.create_subscription(Image, "hand/overlay", self._on_overlay, 1)
+        self.node.create_subscription(Float64, "speed_scale", self._on_scale, 1)
 
     def _on_status(self, status: HandStatus) -> None:
         if status.state != self.status.state:
@@ -55,6 +57,14 @@ class Watcher:
             print(
                 f"{len(message.hands)} hands", *map(_describe, message.hands), sep="; ", flush=True
             )
+
+    def _on_scale(self, scale: Float64) -> None:
+        pace = (
+            "is stopped" if not scale.data else "slows" if scale.data < 1 else "works at full speed"
+        )
+        if pace != self._pace and self.times:
+            self._pace = pace
+            print(f"the robot {pace}", flush=True)
 
     def _on_mask(self, mask: Image) -> None:
         self.masks += 1
@@ -71,15 +81,15 @@ def _describe(hand: Any) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = vars(settings_of(args)).copy()
+    settings = vars(settings_of(args)) | settings_for(args.source)
     source = open_source(args.source)
     camera = {"source": args.source, "field_of_view": 60.0}
-    if is_still(args.source):
-        settings["freeze_timeout"] = 0.0
-    elif source.stills:  # unrelated pictures: leave time for the full search of each
+    if (
+        source.stills and source.length != 1
+    ):  # unrelated pictures: leave time for the full search of each
         camera["rate"] = 1.0
-        settings.update(frame_timeout=2.0, release_time=0.0, fixed_camera=False)
-    seconds = args.seconds or min(max((source.length or 0) / source.rate, 5.0), 30.0)
+        settings.update(frame_timeout=2.0, release_time=0.0)
+    seconds = args.seconds or min(max(source.length / source.rate, 5) if source.length else 10, 30)
     del source  # which frees a camera
 
     isolate()
@@ -124,7 +134,7 @@ def run(args: argparse.Namespace) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
     parser.add_argument(
-        "source", nargs="?", default=SIMULATED, help="a camera, video, picture, folder or bag"
+        "source", nargs="?", default=SIMULATED_ROBOT, help="a camera, video, picture, folder or bag"
     )
     parser.add_argument("-o", "--output", type=Path, default=Path("out/demo.png"))
     parser.add_argument("--seconds", type=float, help="default: the video's length, from 5 to 30")

@@ -15,25 +15,23 @@ import cv2
 import numpy as np
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
-from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
-from visualization_msgs.msg import MarkerArray
-
-from skin_detection_ros.msg import HandArray
 
 from ..errors import InputError
+from ..geometry.pose import pose_matrix
 from ..io.encodings import decode_color
 from ..io.pairing import Pair
-from ..output.overlay import draw_overlay
+from ..output.placing import in_frame
 from ..output.ranging import check_geometry
 from ..pipeline import HandPipeline
-from ..result import Result, Status, Verdict, worst
-from .gesture_events import GestureEvents
+from ..result import Status, Verdict, worst
 from .inputs import CameraInputs
-from .markers import markers_message
-from .messages import hands_message, image_message, seconds_of
+from .messages import seconds_of
+from .outputs import Outputs
 from .parameters import declare_settings
 from .reporting import Reporter
+from .robot_inputs import RobotInputs
 
 _LOG_PERIOD = 5.0
 _INACTIVE = Verdict(Status.BLIND, "the node is not active")
@@ -50,12 +48,8 @@ class HandNode(LifecycleNode):
         self._settings = declare_settings(self, self._change_settings)
         self._reporter = Reporter(self, lambda: self._settings)
         self._inputs = CameraInputs(self, self._reporter.frame_arrived)
-        self._mask = self.create_publisher(Image, "hand/mask", 3)
-        self._hands = self.create_publisher(HandArray, "hand/roi", 10)
-        self._intrusion_mask = self.create_publisher(Image, "hand/intrusion_mask", 3)
-        self._overlay = self.create_publisher(Image, "hand/overlay", 2)
-        self._markers = self.create_publisher(MarkerArray, "hand/markers", 2)
-        self._gestures = GestureEvents(self)
+        self._robot, self._urdf = RobotInputs(self, self._on_description), ""
+        self._outputs = Outputs(self)
         self.create_service(Trigger, "~/reset", self._on_reset)
         self.create_service(Trigger, "~/capture_reference", self._on_capture)
         self.create_service(SetBool, "~/freeze_adaptation", self._on_freeze)
@@ -74,6 +68,7 @@ class HandNode(LifecycleNode):
         try:
             self._pipeline = HandPipeline(self._settings)
             self._pipeline.warm_up()
+            self._on_description(self._urdf)
         except Exception as error:  # rclpy would swallow it
             self._reporter.restart(self._failure(error))
             return TransitionCallbackReturn.FAILURE
@@ -93,7 +88,7 @@ class HandNode(LifecycleNode):
         if self._worker:
             self._worker.join()
         self._inputs.listen(False)
-        self._gestures.end_all()
+        self._outputs.gestures.end_all()
         self._reporter.restart(_INACTIVE)
         return TransitionCallbackReturn.SUCCESS
 
@@ -115,6 +110,18 @@ class HandNode(LifecycleNode):
         if self._pipeline:
             self._pipeline.configure(settings, reload=values)
         self._settings = settings
+        self._listen_to_robot()
+
+    def _on_description(self, urdf: str) -> None:
+        self._urdf = urdf
+        if self._pipeline:
+            self._pipeline.describe_robot(urdf)
+        self._listen_to_robot()
+
+    def _listen_to_robot(self) -> None:
+        has_robot, settings = bool(self._pipeline and self._pipeline.robot), self._settings
+        needs_tf = bool(settings.target_frame) or (has_robot and not settings.camera_pose)
+        self._robot.listen(has_robot, needs_tf)
 
     def _reset(self, keep_reference: bool) -> None:
         with self._processing:
@@ -149,7 +156,7 @@ class HandNode(LifecycleNode):
             pair = self._inputs.take(timeout=0.1)
             if pair is None:
                 if time.monotonic() - heard > self._settings.frame_timeout:
-                    self._gestures.end_all()
+                    self._outputs.gestures.end_all()
                 if time.monotonic() - heard > 2:
                     topic = self._inputs.image_topic
                     self._complain(f"Waiting for images on {topic}. Is the camera running?", False)
@@ -163,18 +170,40 @@ class HandNode(LifecycleNode):
                 self._answer(pipeline, pair)
             except Exception as error:  # whatever it is, say so and try the next frame
                 self._reporter.work_finished(self._failure(error))
-                self._gestures.end_all()
+                self._outputs.gestures.end_all()
 
     def _answer(self, pipeline: HandPipeline, pair: Pair) -> None:
-        bgr, header = decode_color(pair.image), pair.image.header
+        bgr, header, settings = decode_color(pair.image), pair.image.header, self._settings
         depth, camera, refusal = self._geometry(pair, bgr)
+        model = pipeline.robot.model if pipeline.robot else None
+        root = model.kinematics.root if model else None
+        pose, no_pose = self._pose(root, root, header) if root else (None, None)
         with self._processing:
-            pipeline.adapting = self._adapting
-            result = pipeline.process(bgr, seconds_of(header), depth, camera)
+            pipeline.adapting, joints = self._adapting, self._robot.joints(header)
+            result = pipeline.process(bgr, seconds_of(header), depth, camera, joints, pose)
         if result.sight.state == Status.BLIND:
             raise InputError(result.sight.reason)
-        self._reporter.work_finished(worst(refusal, result.sight))
-        self._publish(result, bgr, header)
+        target, no_target = self._pose(settings.target_frame, root, header)
+        verdict = self._reporter.work_finished(worst(refusal, no_pose, no_target, result.sight))
+        if not no_target:
+            placed = result if target is None else in_frame(result, target)
+            there = Header(stamp=header.stamp, frame_id=settings.target_frame or header.frame_id)
+            self._outputs.publish_metres(
+                placed, there, bool(pipeline.robot), verdict.state == Status.OK
+            )
+        self._outputs.publish_pixels(result, bgr, header, settings)
+
+    def _pose(self, frame: str, root: str | None, header: Header) -> tuple[Any, Verdict | None]:
+        """The camera's pose in a frame, or else why not. It is None in the camera's own."""
+        try:
+            if frame == root and (given := self._settings.pose()):
+                return pose_matrix(given), None
+            if not frame or frame == header.frame_id:
+                return np.eye(4) if frame else None, None
+            return self._robot.pose(frame, header), None
+        except InputError as error:
+            self._complain(str(error))
+            return None, Verdict(Status.DEGRADED, str(error))
 
     def _geometry(self, pair: Pair, bgr: np.ndarray) -> tuple[Any, Any, Verdict | None]:
         """Depth and camera, less whichever is refused, and why. 2D results go on anyway."""
@@ -190,17 +219,6 @@ class HandNode(LifecycleNode):
             self._complain(str(error))
             return None, camera, Verdict(Status.DEGRADED, str(error))
         return depth, camera, refusal
-
-    def _publish(self, result: Result, bgr: np.ndarray, header: Any) -> None:
-        self._hands.publish(hands_message(result, header))
-        self._mask.publish(image_message(result.mask, header))
-        if self._intrusion_mask.get_subscription_count():
-            self._intrusion_mask.publish(image_message(result.intrusion_mask, header))
-        self._gestures.update(result.hands, header)
-        if self._markers.get_subscription_count():
-            self._markers.publish(markers_message(result, header))
-        if self._overlay.get_subscription_count():
-            self._overlay.publish(image_message(draw_overlay(bgr, result, self._settings), header))
 
     def _failure(self, error: Exception) -> Verdict:
         if isinstance(error, InputError):

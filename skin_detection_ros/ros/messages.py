@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, Point32, Vector3
-from sensor_msgs.msg import CameraInfo, Image, RegionOfInterest
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField, RegionOfInterest
 from std_msgs.msg import Header
 
 from skin_detection_ros import msg
 
 from ..geometry.camera import Camera
-from ..result import Hand, Intrusion, Result
+from ..result import Hand, Intrusion, Result, Separation
 
 _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC1"}
 
@@ -52,13 +52,39 @@ def camera_message(camera: Camera | None, shape: tuple[int, ...], header: Header
     return info
 
 
-def hands_message(result: Result, header: Header) -> msg.HandArray:
+def hands_message(result: Result, header: Header, has_robot: bool) -> msg.HandArray:
     hands = [_hand_message(hand) for hand in result.hands]
     return msg.HandArray(
         header=header,
         hands=hands,
+        has_robot=has_robot,
         intrusions=[msg.Intrusion(has_hand=i.has_hand, **_region(i)) for i in result.intrusions],
         unexplained_motion=result.unexplained_motion,
+    )
+
+
+def separation_message(separation: Separation, header: Header) -> msg.Separation:
+    points = {
+        name: Point(**xyz(getattr(separation, name))) for name in ("robot_point", "human_point")
+    }
+    return msg.Separation(header=header, **(separation._asdict() | points))
+
+
+def cloud_message(points: np.ndarray, header: Header) -> PointCloud2:
+    """`points` are float32 (n, 3)."""
+    axes = [
+        PointField(name=name, offset=4 * n, datatype=PointField.FLOAT32, count=1)
+        for n, name in enumerate("xyz")
+    ]
+    return PointCloud2(
+        header=header,
+        height=1,
+        width=len(points),
+        fields=axes,
+        point_step=12,
+        row_step=12 * len(points),
+        data=array.array("B", points.tobytes()),
+        is_dense=True,
     )
 
 

@@ -21,8 +21,6 @@ def run_node(executable: str) -> int:
     # Importing and compiling can't be interrupted cleanly, and leave nothing to clean up.
     _on_signal(lambda: os._exit(0))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Numba imports SciPy if it can, for nothing that a node uses: 30 MB and a quarter second.
-    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     if not can_write(Path(os.environ.get("ROS_HOME") or os.path.expanduser("~/.ros"), "log")):
         os.environ.setdefault("ROS_LOG_DIR", str(cache_folder() / "log"))
     import rclpy

@@ -62,11 +62,12 @@ class Reporter:
             self._started_at = time.monotonic()
             self._health.work_started(self._started_at)
 
-    def work_finished(self, verdict: Verdict) -> None:
+    def work_finished(self, verdict: Verdict) -> Verdict:
+        """Returns the status, in which the stream's health counts too."""
         with self._lock:
             self._latencies.append(time.monotonic() - self._started_at)
             self._health.work_finished(verdict)
-            self._publish_status()
+            return self._publish_status()
 
     def close(self) -> None:
         self.restart(Verdict(Status.BLIND, "the node has shut down"))

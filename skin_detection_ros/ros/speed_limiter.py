@@ -1,117 +1,136 @@
-"""An example planner, short enough to copy: hands in, `speed_scale` from 0 to 1 out.
+"""An example planner: hands and separation in, `speed_scale` from 0 to 1 out.
 
-It is not a safety function. Whatever it does not know, it answers with 0.
+It is not a safety function. output/speed.py has its arithmetic.
 """
 
 import math
 import time
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Vector3
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from std_msgs.msg import Float64
+from std_srvs.srv import Trigger
 
-from skin_detection_ros.msg import Hand, HandArray, HandStatus, Intrusion
+from skin_detection_ros.msg import Hand, HandArray, HandStatus, Separation
 
 from ..errors import InputError
+from ..output.speed import Decision, Limits, Obstacle, by_position, by_separation, is_paused
 from .strays import refuse_strays
 
-UNKNOWN_SPEED = 2.0  # metres a second, assumed until a hand's velocity is known
-PARAMETERS = {
-    "robot_position": (None, "Required: x, y, z in metres in the camera's optical frame."),
-    "stop_distance": (0.15, "Metres of clearance at which the scale reaches 0."),
-    "slow_distance": (0.6, "Metres of clearance at which the scale leaves 1."),
-    "reaction_time": (0.3, "Seconds for which a hand is taken to keep approaching."),
-    "motion_scale": (0.25, "The highest scale beside an intrusion of unknown range."),
-    "timeout": (0.2, "Seconds of silence on either topic until the scale is 0."),
-}
+_POSITION = "With no URDF: the robot's x, y, z in metres, in the frame of the hands' positions."
+_CAMERAS = "The namespace of each camera's hand_segmentation. By default, this node's own."
+_TOPICS = {"hand/status": HandStatus, "hand/roi": HandArray, "hand/separation": Separation}
 
 
-def clearance(hand: Hand | Intrusion, robot: np.ndarray, reaction_time: float) -> float:
-    """The metres that will be left between it and the robot. NaN if that is unknown."""
-    moves = getattr(hand, "velocity", Vector3())
-    position, extent, velocity = (
-        np.array([v.x, v.y, v.z]) for v in (hand.position, hand.extent, moves)
-    )
-    if hand.range_source == Hand.RANGE_UNKNOWN:
-        return math.nan
-    distance = math.dist(robot, position)
-    approach = velocity @ (robot - position) / max(distance, 1e-6)
-    approach = max(approach, 0.0) if math.isfinite(approach) else UNKNOWN_SPEED
-    doubt = hand.range_uncertainty * math.hypot(*position) / max(position[2], 1e-6)
-    return distance - math.hypot(*extent) / 2 - doubt - approach * reaction_time
+class _Camera:
+    """The latest message on each of one camera's topics."""
+
+    def __init__(self, node: Node, namespace: str, on_news: Callable[["_Camera"], None]) -> None:
+        self.prefix = f"{namespace.rstrip('/')}/" if namespace else ""
+        self.latest: dict[str, Any] = {topic: kind() for topic, kind in _TOPICS.items()}
+        self._heard_at, self._on_news = dict.fromkeys(_TOPICS, -math.inf), on_news
+        for topic, kind in _TOPICS.items():
+            node.create_subscription(kind, self.prefix + topic, partial(self._hear, topic), 1)
+
+    def _hear(self, topic: str, message: Any) -> None:
+        self.latest[topic], self._heard_at[topic] = message, time.monotonic()
+        self._on_news(self)
+
+    def decide(self, robot: np.ndarray | None, limits: Limits) -> Decision:
+        status, hands, separation = self.latest.values()
+        for topic in list(_TOPICS)[: 3 if hands.has_robot else 2]:
+            if time.monotonic() - self._heard_at[topic] > limits.timeout:
+                return Decision(0.0, f"{topic} is silent")
+            if status.state != HandStatus.OK:
+                return Decision(0.0, status.reason)
+        if hands.has_robot:
+            return by_separation(separation, limits)
+        if robot is None:
+            return Decision(0.0, "the robot is unknown: set robot_description, or robot_position")
+        obstacles = [_obstacle(thing) for thing in (*hands.hands, *hands.intrusions)]
+        return by_position(obstacles, hands.unexplained_motion, robot, limits)
+
+
+def _obstacle(thing: Any) -> Obstacle:
+    def vector(v: Any) -> np.ndarray:
+        return np.array([v.x, v.y, v.z])
+
+    uncertainty = math.nan if thing.range_source == Hand.RANGE_UNKNOWN else thing.range_uncertainty
+    velocity = vector(thing.velocity) if isinstance(thing, Hand) else None
+    return Obstacle(vector(thing.position), vector(thing.extent), uncertainty, velocity)
 
 
 class SpeedLimiter(Node):
     def __init__(self) -> None:
         super().__init__("speed_limiter")
-        self.publisher = self.create_publisher(Float64, "speed_scale", 1)
-        values = []
-        for name, (default, text) in PARAMETERS.items():
-            described = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
-            value = np.array(self.declare_parameter(name, default, described).value)
-            is_point = default is None
-            numeric = value.dtype.kind in "if" and value.shape == (3,) * is_point
-            if not (numeric and np.isfinite(value).all() and (is_point or value >= 0)):
-                example = default or "[0.0,-0.3,0.7]"
-                raise InputError(f"{name} is not valid. {text} For example: -p {name}:={example}")
-            values.append(value.tolist())
+        self._publisher = self.create_publisher(Float64, "speed_scale", 1)
+        values = {
+            s.name: self._declare(s.name, s.default, s.metadata["description"])
+            for s in fields(Limits)
+        }
+        position, names = (
+            self._declare("robot_position", None, _POSITION),
+            self._declare("cameras", [""], _CAMERAS),
+        )
         refuse_strays(self)
-        self.robot, self.stop, self.slow, self.reaction, self.motion_scale, self.timeout = values
-        if self.slow <= self.stop:
-            raise InputError("slow_distance must be greater than stop_distance.")
-
-        self.status, self.hands = HandStatus(), HandArray()
-        self.paused = False
-        self.status_at = self.hands_at = -math.inf
-        self.create_subscription(HandStatus, "hand/status", self.on_status, 1)
-        self.create_subscription(HandArray, "hand/roi", self.on_hands, 1)
+        self._limits, self._robot, self._paused = Limits(**values), _point(position), False
+        try:
+            if not (isinstance(names, list) and names and all(isinstance(n, str) for n in names)):
+                raise InvalidTopicNameException(str(names), "it is no list of names", 0)
+            self._cameras = [_Camera(self, name, self._on_news) for name in names]
+        except InvalidTopicNameException as error:
+            raise InputError(f"cameras is not valid. For example: [left,right]. {error}") from error
+        self.create_service(Trigger, "~/resume", self._on_resume)
         # A steady clock, so that a paused /clock can't keep the last scale alive.
-        self.create_timer(0.02, self.publish, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.create_timer(0.02, self._publish, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
-    def on_status(self, status: HandStatus) -> None:
-        self.status, self.status_at = status, time.monotonic()
-        self.publish()
+    def _declare(self, name: str, default: Any, text: str) -> Any:
+        described = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
+        return self.declare_parameter(name, default, described).value
 
-    def on_hands(self, hands: HandArray) -> None:
-        self.hands, self.hands_at = hands, time.monotonic()
-        gestures = {hand.gesture for hand in hands.hands}
-        resumes = "thumbs_up" in gestures and self.status.state == HandStatus.OK
-        self.paused = "open_palm" in gestures or (self.paused and not resumes)
-        self.publish()
+    def _gestures(self) -> set[str]:
+        return {h.gesture for camera in self._cameras for h in camera.latest["hand/roi"].hands}
 
-    def publish(self) -> None:
-        scale, why = self.decide()
-        self.publisher.publish(Float64(data=float(scale)))
-        self.get_logger().info(f"speed_scale {scale:.2f}: {why}", throttle_duration_sec=1.0)
+    def _on_news(self, camera: _Camera) -> None:
+        is_ok = all(c.latest["hand/status"].state == HandStatus.OK for c in self._cameras)
+        self._paused = is_paused(self._paused, self._gestures(), is_ok)
+        self._publish()
 
-    def decide(self) -> tuple[float, str]:
-        if time.monotonic() - self.status_at > self.timeout:
-            return 0.0, "hand/status is silent"
-        if self.status.state != HandStatus.OK:
-            return 0.0, self.status.reason
-        if time.monotonic() - self.hands_at > self.timeout:
-            return 0.0, "hand/roi is silent"
-        if self.paused:
-            return 0.0, "paused by open_palm, until thumbs_up"
-        ranged = [i for i in self.hands.intrusions if i.range_source != Intrusion.RANGE_UNKNOWN]
-        things = [*self.hands.hands, *ranged]
-        gaps = [clearance(thing, np.array(self.robot), self.reaction) for thing in things]
-        if not all(map(math.isfinite, gaps)):
-            return 0.0, "a hand's distance is unknown; is CameraInfo calibrated?"
-        nearest = min(gaps, default=math.inf)
-        scale = min(max((nearest - self.stop) / (self.slow - self.stop), 0.0), 1.0)
-        is_unranged = not ranged or len(ranged) < len(self.hands.intrusions)
-        is_unranged &= self.hands.unexplained_motion or bool(self.hands.intrusions)
-        if is_unranged and scale > self.motion_scale:
-            return self.motion_scale, "an intrusion of unknown range"
-        return scale, f"{len(self.hands.hands)} hands, clearance {nearest:.2f} m"
+    def _on_resume(self, request: Any, response: Any) -> Any:
+        self._paused = "open_palm" in self._gestures()
+        response.success = not self._paused
+        response.message = "The stop sign is still shown." if self._paused else "Not paused."
+        return response
+
+    def _publish(self) -> None:
+        decisions = [(*c.decide(self._robot, self._limits), c.prefix) for c in self._cameras]
+        scale, why, where = min(decisions)
+        if self._paused:
+            scale, why, where = 0.0, "paused by open_palm, until thumbs_up or ~/resume", ""
+        self._publisher.publish(Float64(data=float(scale)))
+        self.get_logger().info(f"speed_scale {scale:.2f}: {where}{why}", throttle_duration_sec=1.0)
 
     def destroy_node(self) -> None:
-        self.publisher.publish(Float64(data=0.0))
+        self._publisher.publish(Float64(data=0.0))
         super().destroy_node()
+
+
+def _point(value: Any) -> np.ndarray | None:
+    point = np.array(value)
+    if value is None:
+        return None
+    if not (point.dtype.kind in "if" and point.shape == (3,) and np.isfinite(point).all()):
+        raise InputError(
+            f"robot_position is not valid. {_POSITION} For example: [0.0,-0.3,0.7]"
+        )
+    return point
 
 
 create = SpeedLimiter

@@ -42,9 +42,13 @@ class View(NamedTuple):
 
 class Bench:
     def __init__(
-        self, actors: Sequence[Actor] = (), size: tuple[int, int] = (640, 480), seed: int = 0
+        self,
+        actors: Sequence[Actor] = (),
+        size: tuple[int, int] = (640, 480),
+        seed: int = 0,
+        table_depth: float = TABLE_DEPTH,
     ) -> None:
-        self.actors = actors
+        self.actors, self._table_depth = actors, table_depth
         self.camera = pinhole(*size, focal_length=0.9 * size[0])
         rng = np.random.default_rng(seed)
         self._table = _draw_table(size, rng)
@@ -53,7 +57,7 @@ class Bench:
 
     def view(self, seconds: float) -> View:
         bgr = self._table.copy()
-        depth = np.full(bgr.shape[:2], TABLE_DEPTH, np.float32)
+        depth = np.full(bgr.shape[:2], self._table_depth, np.float32)
         view = View(bgr, depth, np.zeros(bgr.shape[:2], np.uint8))
         present = [
             (pose, n) for n, actor in enumerate(self.actors) if (pose := actor.path(seconds))

@@ -36,7 +36,7 @@ class Nuisances:
         return np.clip(lit + np.float32(noise) * grain, 0, 255).astype(np.uint8)
 
     def _shade(self, seconds: float, waves: np.ndarray, strength: float) -> np.ndarray:
-        """Someone's shadow, which wanders in and out and is softer at times, and uneven daylight."""
+        """Uneven daylight, and someone's shadow, which wanders in and out."""
         shade = np.zeros((120, 160), np.float32)
         center = 80 + 130 * waves[0], 60 + 50 * waves[1]
         cv2.ellipse(shade, (center, (90, 36), 9 * seconds), 1, -1)

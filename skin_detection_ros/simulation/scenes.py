@@ -1,12 +1,14 @@
-"""The scene that plays on the simulated bench."""
+"""The scenes that play on the simulated bench."""
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from math import sin
 
 from ..geometry.frame import Frame
 from ..io.frames import Source
 from ..io.media import DEFAULT_RATE
+from . import arm
 from .bench import DARK, LIGHT, Actor, Bench, Pose, View
 
 
@@ -44,3 +46,22 @@ def open_simulated(size: tuple[int, int]) -> Source:
             yield Frame(view.bgr, stamp, f"simulated_{index:06d}", view.depth, bench.camera)
 
     return Source(play, DEFAULT_RATE)
+
+
+def open_simulated_robot(size: tuple[int, int]) -> Source:
+    """The arm works at full speed until it is told another."""
+    bench, speeds = arm.robot_bench(size), [1.0]
+
+    def play() -> Iterator[Frame]:
+        progress = 0.0
+        for index in itertools.count():
+            stamp, joints = index / DEFAULT_RATE, arm.joints_at(progress)
+            bgr, depth, _ = arm.with_arm(bench.view(stamp), bench, joints)
+            yield Frame(
+                bgr, stamp, f"simulated_{index:06d}", depth, bench.camera, joints, arm.CAMERA_POSE
+            )
+            progress += speeds[0] / DEFAULT_RATE
+
+    return Source(
+        play, DEFAULT_RATE, urdf=arm.URDF.read_text(), set_speed=partial(speeds.__setitem__, 0)
+    )

@@ -28,7 +28,7 @@ def gather(
         return evidence
     return evidence._replace(
         was_clear=track.was_clear,
-        has_arm=_has_arm(track, others, frame.bgr, scene, config),
+        has_arm=_is_behind_robot(track, scene) or _has_arm(track, others, frame.bgr, scene, config),
         has_left=_has_left(track, frame.bgr, scene, config),
     )
 
@@ -56,6 +56,11 @@ def _is_duplicate(track: Track, others: list[Track], config: TrackerConfig) -> b
         for other in others
         if rank(other) > rank(track)
     )
+
+
+def _is_behind_robot(track: Track, scene: Scene) -> bool:
+    """It is at the robot's outline, and a person still reaches behind that."""
+    return bool(scene.sample(scene.occluded, track.seen.box, 8).mean() > 64)
 
 
 def _has_arm(

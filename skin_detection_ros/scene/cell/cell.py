@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...result import Status, Verdict
 from . import view
 from .reference import Reference
-from .watch import Change, People, Watch, smoothed
+from .watch import Change, Sighting, Watch, smoothed
 
 _STORED_AT = 15  # frames, by when the noise has averaged out and depth has begun
 _LEAST_VALID = 0.25  # of the reference's depth must be there
@@ -29,7 +29,7 @@ class Cell:
     def __init__(self) -> None:
         self._watch: Watch | None = None
         self._stored = Stored()
-        self._latest: tuple[np.ndarray, np.ndarray | None] | None = None
+        self._latest: Sighting | None = None
         self._is_unstored = False
 
     def use(self, stored: Stored) -> None:
@@ -55,28 +55,19 @@ class Cell:
         agrees = np.count_nonzero((ratios < _MOST_SCALE) & (ratios > 1 / _MOST_SCALE))
         return _WRONG_DEPTH if agrees < _LEAST_VALID * len(ratios) else None
 
-    def observe(
-        self,
-        small: np.ndarray,
-        depth: np.ndarray | None,
-        people: People,
-        watched: np.ndarray,
-        interval: float,
-        is_fit: bool,
-        adapting: bool,
-    ) -> Change:
+    def observe(self, sighting: Sighting, interval: float, is_fit: bool, adapting: bool) -> Change:
         """Only a frame that `is_fit` can become the reference, or teach it."""
-        self._latest = (small, depth) if is_fit else None
-        nothing = Change([], np.zeros_like(watched), None)
-        if self._watch and self._watch.reference.color.shape != small.shape:
+        self._latest = sighting if is_fit else None
+        nothing = Change([], np.zeros_like(sighting.watched), None, None)
+        if self._watch and self._watch.reference.color.shape != sighting.color.shape:
             if self._stored.path:
                 return nothing._replace(fault=view.OTHER_SHAPE)
             self._watch = None
         if not self._watch:
             if not is_fit:
                 return nothing
-            self._watch = Watch(_reference_of(small, depth))
-        change = self._watch.observe(small, depth, people, watched, interval, adapting and is_fit)
+            self._watch = Watch(_reference_of(sighting))
+        change = self._watch.observe(sighting, interval, is_fit, adapting)
         if self._is_unstored and self._watch.frames > _STORED_AT:
             try:
                 self._store(self._watch.reference)
@@ -88,10 +79,10 @@ class Cell:
         """Take the latest frame as the reference. An error changes nothing."""
         if not self._latest:
             raise InputError(
-                "There is no good frame to take as the reference. Check the camera, the light and "
+                "There is no good frame to take as the reference. Check the status and "
                 "fixed_camera, and try again."
             )
-        reference = _reference_of(*self._latest)
+        reference = _reference_of(self._latest)
         self._store(reference)
         self._watch, self._is_unstored = Watch(reference), True
 
@@ -106,8 +97,10 @@ class Cell:
         self._watch = Watch(watch.reference, watch.frames) if watch and self._stored.path else None
 
 
-def _reference_of(small: np.ndarray, depth: np.ndarray | None) -> Reference:
-    reference = Reference.of(smoothed(small))
-    if depth is not None:
-        reference.depth[:] = depth
+def _reference_of(sighting: Sighting) -> Reference:
+    reference = Reference.of(smoothed(sighting.color))
+    if sighting.depth is not None:
+        reference.depth[:] = sighting.depth
+    if sighting.robot is not None:
+        reference.known[sighting.robot > 0] = reference.depth[sighting.robot > 0] = 0
     return reference

@@ -6,7 +6,7 @@ import numpy as np
 from ...geometry.regions import Regions
 from ...runtime.jit import kernel
 
-SAME, DARKER, LIGHTER, OTHER = 0, 1, 2, 255  # the middle two have the reference's hue
+SAME, DARKER, LIGHTER, HIDDEN, OTHER = 0, 1, 2, 3, 255  # darker and lighter keep the hue
 _NOISE, _CONTRAST, _HUE = 5.0, 0.08, 0.045  # levels, and shares of the level
 _BLUR = 0.2  # of the step between a pixel's neighbors: what a misalignment may leave
 _SHADOW_TINT = 0.12  # of the light that a shadow takes away
@@ -60,7 +60,7 @@ def flicker(ratio: np.ndarray, disturbed: np.ndarray) -> np.ndarray:
 def classify(
     now: np.ndarray, before: np.ndarray, gain: np.ndarray, rows: np.ndarray, disturbed: np.ndarray
 ) -> np.ndarray:
-    """One of the four classes for each pixel."""
+    """Each pixel's class."""
     height, width = disturbed.shape
     classes, expected = np.zeros((height, width), np.uint8), np.empty(3, np.float32)
     slack = np.empty(3, np.float32)
@@ -116,7 +116,7 @@ def without_shadows(
 
 @kernel
 def _is_sharp(a: float, b: float, c: float, d: float) -> bool:
-    """Whether the values three and one pixels to either side make a step, and most of the change."""
+    """Whether the values three and one pixels to either side make one sudden step."""
     return abs(c - b) > max(_SHARP * abs(d - a), 0.4 * max(abs(a), abs(d)), 0.7 * _CONTRAST)
 
 
@@ -153,7 +153,9 @@ def _are_things(
             own[2] += min(classes[y1, x], classes[y2, x], classes[y, x1], classes[y, x2]) == SAME
             across = _is_sharp(ratio[y, x0], ratio[y, x1], ratio[y, x2], ratio[y, x3])
             down = _is_sharp(ratio[y0, x], ratio[y1, x], ratio[y2, x], ratio[y3, x])
-            own[3] += (across & (x3 - x0 == 6)) | (down & (y3 - y0 == 6))
+            across &= (x3 - x0 == 6) & (classes[y, x0] != HIDDEN) & (classes[y, x3] != HIDDEN)
+            down &= (y3 - y0 == 6) & (classes[y0, x] != HIDDEN) & (classes[y3, x] != HIDDEN)
+            own[3] += across | down
             if labels[y0, x] == labels[y3, x] == labels[y, x0] == labels[y, x3] == label:
                 a, b = before[y, x], now[y, x]
                 own[4], own[5], own[6] = own[4] + a * a, own[5] + a * b, own[6] + b * b
@@ -165,5 +167,5 @@ def _are_things(
         if has_texture and ab > 0.65 * max(aa, np.sqrt(aa * bb)):
             continue
         is_covered = aa > _CLEAR_TEXTURE * inner > 0.01 and ab < 0.3 * np.sqrt(aa * min(aa, bb))
-        is_thing[n] = is_covered or sharp >= (0.3 if old > area / 2 else 0.6) * outline
+        is_thing[n] = is_covered or sharp >= (0.3 if old > area / 2 else 0.6) * max(outline, 4)
     return is_thing

@@ -20,12 +20,13 @@ _BARE, _SUSPECT_BARE = 1.4, 1.1  # the reference's edge round a region, over the
 class Masks(NamedTuple):
     """What is known of each pixel, 0 or 255."""
 
-    edge: np.ndarray  # the rim of what is watched, and whatever may hide an arm
+    edge: np.ndarray  # the rim of what is watched
     hands: np.ndarray
     held: np.ndarray  # where a hand was last clearly seen, and something still is
     suspect: np.ndarray  # where the reference itself shows a hand or its arm
     raised: np.ndarray  # depth puts it in front of the cell
     moved: np.ndarray  # it has changed of late
+    by_robot: np.ndarray  # on the robot, or at its outline
 
 
 class Blob(NamedTuple):
@@ -37,6 +38,9 @@ class Blob(NamedTuple):
     peak: int  # the greatest area that it has had since it came in; 0 if it just appeared
     still_time: float
     is_bare: bool  # its outline is the reference's: something has left this place
+    is_at_edge: bool
+    is_by_robot: bool
+    is_resting: bool  # lasting, away from the edge, and hardly moving
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -51,6 +55,7 @@ def find_blobs(
     changed: np.ndarray,
     masks: Masks,
     colors: tuple[np.ndarray, np.ndarray],
+    hidden: np.ndarray,
     earlier: list[Blob],
     interval: float,
 ) -> list[Blob]:
@@ -60,11 +65,11 @@ def find_blobs(
         return []
     labels, reach = regions.labels(), _FASTEST * max(changed.shape) * interval
     counts = np.array([regions.sums(mask) for mask in masks]).T // 255
-    steps = _outline_steps(labels, len(counts), *colors)
+    steps = _outline_steps(labels, len(counts), *colors, hidden)
     blobs = []
     for n in np.flatnonzero(regions.areas >= _LEAST_AT_EDGE * pixels).tolist():
         x0, y0, x1, y1 = box = tuple(regions.boxes[n].tolist())
-        area, (edge, hands, held, suspect, raised, moved) = (
+        area, (edge, hands, held, suspect, raised, moved, by_robot) = (
             int(regions.areas[n]),
             counts[n].tolist(),
         )
@@ -87,8 +92,22 @@ def find_blobs(
         is_lasting = is_lasting or area > _REMAINDER * peak > 0
         if is_bare and is_suspect:
             still_time = np.inf
-        mask = regions.cut_out(n)
-        blobs.append(Blob(box, mask, area, hands > 0, bool(is_lasting), peak, still_time, is_bare))
+        mask, is_resting = regions.cut_out(n), bool(is_lasting) and not edge and moved < 0.1 * area
+        blobs.append(
+            Blob(
+                box,
+                mask,
+                area,
+                hands > 0,
+                bool(is_lasting),
+                peak,
+                still_time,
+                is_bare,
+                edge > 0,
+                by_robot > 0,
+                is_resting,
+            )
+        )
     return blobs
 
 
@@ -99,7 +118,10 @@ def has_settled(blob: Blob, blobs: list[Blob]) -> bool:
     if blob.is_lasting or blob.still_time < _PART_SECONDS:
         return False
     people = (other for other in blobs if other.is_lasting and not other.is_bare)
-    return all(other.gap(blob.box) > _ATTENDED for other in people)
+    # The robot may hide the arm that joins the two.
+    return not any(
+        o.gap(blob.box) <= _ATTENDED or (o.is_by_robot and blob.is_by_robot) for o in people
+    )
 
 
 def painted(blobs: list[Blob], shape: tuple[int, ...]) -> np.ndarray:
@@ -118,7 +140,7 @@ def tidied(changed: np.ndarray) -> np.ndarray:
 
 @kernel
 def _outline_steps(
-    labels: np.ndarray, count: int, now: np.ndarray, before: np.ndarray
+    labels: np.ndarray, count: int, now: np.ndarray, before: np.ndarray, hidden: np.ndarray
 ) -> np.ndarray:
     """How strong an edge (n, 2) each region's outline is, in the frame and in the reference."""
     height, width = labels.shape
@@ -131,6 +153,8 @@ def _outline_steps(
             for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
                 oy, ox, iy, ix = y + 2 * dy, x + 2 * dx, y - dy, x - dx
                 if 0 <= oy < height and 0 <= ox < width and not labels[y + dy, x + dx]:
+                    if hidden[oy, ox]:
+                        continue
                     if not (0 <= iy < height and 0 <= ix < width and labels[iy, ix]):
                         iy, ix = y, x
                     for c in range(3):

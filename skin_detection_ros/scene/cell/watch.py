@@ -1,6 +1,5 @@
 """One frame against the reference: align, compare, judge the view, find intrusions, then learn."""
 
-import math
 from typing import NamedTuple
 
 import cv2
@@ -9,9 +8,9 @@ import numpy as np
 from ...result import Verdict
 from ...runtime.jit import kernel
 from ..change import grown
-from . import color_change, view
-from .alignment import align, detail, log_luma, shifted
-from .depth_change import learn_depth, nearer
+from . import view
+from .comparison import Comparison, compare
+from .depth_change import learn_depth
 from .intrusions import Blob, Masks, find_blobs, has_settled, painted, tidied
 from .reference import Reference
 
@@ -29,9 +28,21 @@ class People(NamedTuple):
     lost: np.ndarray  # where hands that are no longer seen were last clearly seen
 
 
+class Sighting(NamedTuple):
+    """One frame's thumbnails."""
+
+    color: np.ndarray
+    depth: np.ndarray | None
+    people: People
+    watched: np.ndarray  # the mask of the workspace less the exclusions
+    robot: np.ndarray | None = None  # its mask, if it has been placed
+    in_front: np.ndarray | None = None  # the mask of what depth puts in front of it
+
+
 class Change(NamedTuple):
     blobs: list[Blob]
     raised: np.ndarray  # the mask of where depth is in front of the cell
+    depth: np.ndarray | None  # with that of what the robot has covered, as it was last seen
     fault: Verdict | None
 
 
@@ -46,6 +57,7 @@ class Watch:
         self._blobs: list[Blob] = []
         self._changed, self._held, self._suspect = np.zeros((3, *reference.depth.shape), np.uint8)
         self._settled = reference.color.copy()  # each pixel's color when it last moved
+        self._depth: np.ndarray | None = None
         self._farther = np.zeros_like(reference.depth)
         self._unseen_time, self._view = 0.0, view.View()
 
@@ -53,92 +65,109 @@ class Watch:
         """A frame could not be seen, so whatever is there next may have come in meanwhile."""
         self._unseen_time += interval
 
-    def observe(
-        self,
-        small: np.ndarray,
-        depth: np.ndarray | None,
-        people: People,
-        watched: np.ndarray,
-        interval: float,
-        adapting: bool,
-    ) -> Change:
-        reference, disturbed, color = self.reference, self._changed, smoothed(small)
-        gain = color_change.exposure(color, reference.color, disturbed)
-        luma, luma_before = log_luma(color, gain), log_luma(reference.color)
-        details = detail(luma), detail(luma_before)
-        alignment = align(*details, people.hands | self._suspect, disturbed)
-        color, luma = shifted(color, alignment.shift), shifted(luma, alignment.shift)
-        rows = color_change.flicker(ratio := luma - luma_before, disturbed)
-        classes = color_change.classify(color, reference.color, gain, rows, disturbed)
-        if rim := math.ceil(np.abs(alignment.shift).max() - 0.15):  # which has moved out of view
-            classes[:rim] = classes[-rim:] = classes[:, :rim] = classes[:, -rim:] = 0
-        changed = color_change.without_shadows(
-            classes, ratio, (detail(luma), details[1]), disturbed
-        )
-        raised = np.zeros_like(changed)
-        if depth is not None:
-            depth = shifted(depth, alignment.shift, cv2.INTER_NEAREST)
-            raised = nearer(depth, reference)
-        changed = tidied(changed | raised)
-        fault = self._view.judge(alignment, details, bool(people.hands.any()), interval)
+    def observe(self, sighting: Sighting, interval: float, is_fit: bool, adapting: bool) -> Change:
+        reference, (_, depth, people, watched, robot, in_front) = self.reference, sighting
+        hidden = cv2.compare(reference.known, 0.0, cv2.CMP_EQ) | (0 if robot is None else robot)
+        ignored = grown(hidden, 2) | people.hands | self._suspect
+        seen = compare(smoothed(sighting.color), depth, reference, hidden, ignored, self._changed)
+        color, depth, raised = seen.color, seen.depth, seen.raised
+        changed = tidied(seen.changed if in_front is None else seen.changed | in_front)
+        raised = raised if in_front is None else raised | in_front
+        fault = self._view.judge(seen.alignment, seen.details, bool(people.hands.any()), interval)
 
-        moved = _relight(color, gain, rows, self._settled)
+        moved = _relight(color, seen.gain, seen.rows, self._settled) & ~hidden
         held = (self._held | people.lost) & changed
         if self.frames == 1:
             self._suspect = grown(people.hands | people.arms, 2)
+        if robot is not None:
+            changed, raised, depth = self._keep_covered(robot, changed, raised, depth)
         edge = watched & ~cv2.erode(watched, np.ones((7, 7), np.uint8), borderValue=0)
-        masks = Masks(edge, people.hands, held, self._suspect, raised, moved)
+        masks = Masks(edge, people.hands, held, self._suspect, raised, moved, grown(hidden, 2))
         seconds = min(interval, _MOST_INTERVAL) + self._unseen_time
-        blobs = find_blobs(changed & watched, masks, (color, reference.color), self._blobs, seconds)
-        if fault:
+        colors = color, reference.color
+        blobs = find_blobs(changed & watched, masks, colors, hidden, self._blobs, seconds)
+        if robot is not None and depth is not None:
+            blobs = [blob for blob in blobs if not _is_robots_light(blob, seen, raised, reference)]
+        if fault or not is_fit:
             self._changed = np.zeros_like(changed)
             self.skip(interval)
-            return Change(blobs, raised, fault)
+            return Change(blobs, raised, depth, fault)
 
         settled = [b for b in blobs if (adapting or b.is_bare) and has_settled(b, blobs)]
         blobs = [blob for blob in blobs if not any(blob is other for other in settled)]
         if settled:
-            changed &= ~self._absorb(settled, blobs, color, depth)
+            changed &= ~self._absorb(settled, painted(blobs, color.shape) | hidden, color, depth)
         unexplained = changed & watched & ~grown(people.hands | people.arms, 2)
         fault = self._view.judge_blocking(unexplained, blobs)
-        self._changed, self._held, self._unseen_time = changed, held, 0.0
+        self._changed, self._held, self._depth, self._unseen_time = changed, held, depth, 0.0
         self._blobs = self._blobs if fault is view.GARBLED else blobs
+        if not fault:
+            self._uncover(robot, blobs, color, depth)
         if not fault and adapting:
-            self._learn(color, gain, depth, classes, grown(changed | people.hands, 2), interval)
+            self._learn(seen, grown(changed | people.hands | hidden, 2), interval)
         self.frames += 1
-        return Change(blobs, raised, fault)
+        return Change(blobs, raised, depth, fault)
+
+    def _keep_covered(
+        self, robot: np.ndarray, changed: np.ndarray, raised: np.ndarray, depth: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """What rests alone and has the robot move over it is still there."""
+        resting = [blob for blob in self._blobs if blob.is_resting and blob.peak]
+        covered = painted(resting, robot.shape) & robot & ~changed
+        if resting and depth is not None and self._depth is not None:
+            depth = np.where(covered, self._depth, depth)
+        return changed | covered, raised | covered, depth
+
+    def _uncover(
+        self,
+        robot: np.ndarray | None,
+        blobs: list[Blob],
+        color: np.ndarray,
+        depth: np.ndarray | None,
+    ) -> None:
+        """Learn what the robot hid from the reference, as it shows, unless a person is near."""
+        reference = self.reference
+        if not reference.known.all():
+            shown = cv2.compare(reference.known, 0.0, cv2.CMP_EQ)
+            shown &= ~grown(painted(blobs, color.shape), 4) & (255 if robot is None else ~robot)
+            self._take(shown, color, depth)
+            reference.known[shown > 0] = 1
 
     def _absorb(
-        self, settled: list[Blob], others: list[Blob], color: np.ndarray, depth: np.ndarray | None
+        self, settled: list[Blob], spared: np.ndarray, color: np.ndarray, depth: np.ndarray | None
     ) -> np.ndarray:
         """Make them part of the cell, and return their mask."""
-        mask = grown(painted(settled, color.shape), 2) & ~painted(others, color.shape)
-        cv2.copyTo(color, mask, self.reference.color)
-        self.reference.depth[mask > 0] = 0 if depth is None else depth[mask > 0]
+        mask = grown(painted(settled, color.shape), 2) & ~spared
+        self._take(mask, color, depth)
         self._suspect &= ~mask
         return mask
 
-    def _learn(
-        self,
-        color: np.ndarray,
-        gain: np.ndarray,
-        depth: np.ndarray | None,
-        classes: np.ndarray,
-        guarded: np.ndarray,
-        interval: float,
-    ) -> None:
+    def _take(self, mask: np.ndarray, color: np.ndarray, depth: np.ndarray | None) -> None:
+        cv2.copyTo(color, mask, self.reference.color)
+        self.reference.depth[mask > 0] = 0 if depth is None else depth[mask > 0]
+
+    def _learn(self, seen: Comparison, guarded: np.ndarray, interval: float) -> None:
         """The first frames are averaged, and later ones follow the light slowly."""
-        interval = min(interval, _MOST_INTERVAL)
+        interval, picture = min(interval, _MOST_INTERVAL), self.reference.color
         rate = max(interval / _DRIFT_SECONDS, (self.frames < 8) / (self.frames + 1))
-        if np.abs(np.log(gain)).max() < 0.15:  # else the bright parts may be clipped
-            shaded = grown(cv2.compare(classes, color_change.SAME, cv2.CMP_NE), 3)
-            cv2.accumulateWeighted(color, self.reference.color, rate, ~(guarded | shaded))
-            cv2.accumulateWeighted(color, self.reference.color, interval / _SHADE_SECONDS, ~guarded)
-        if np.abs(gain - 1).max() > 0.02:
-            for picture in (self.reference.color, self._settled):
-                cv2.transform(picture, np.diag(gain ** (interval / _DRIFT_SECONDS)), picture)
-        if depth is not None:
-            learn_depth(self.reference, depth, guarded, self._farther, rate, interval)
+        if np.abs(np.log(seen.gain)).max() < 0.15:  # else the bright parts may be clipped
+            cv2.accumulateWeighted(seen.color, picture, rate, ~(guarded | grown(seen.differs, 3)))
+            cv2.accumulateWeighted(seen.color, picture, interval / _SHADE_SECONDS, ~guarded)
+        if np.abs(seen.gain - 1).max() > 0.02:
+            for own in (picture, self._settled):
+                cv2.transform(own, np.diag(seen.gain ** (interval / _DRIFT_SECONDS)), own)
+        if seen.depth is not None:
+            learn_depth(self.reference, seen.depth, guarded, self._farther, rate, interval)
+
+
+def _is_robots_light(blob: Blob, seen: Comparison, raised: np.ndarray, cell: Reference) -> bool:
+    """A robot casts hard shadows and reflections. Depth shows that nothing is there."""
+    assert seen.depth is not None
+    window, inside = blob.window, blob.mask > 0
+    is_flat = (seen.depth[window] > 0) & (cell.depth[window] > 0) & (raised[window] == 0)
+    is_shade = np.mean(seen.other[window][inside] > 0) < 0.2
+    is_flat_all = is_flat[inside].mean() > 0.5 and np.mean(raised[window][inside] > 0) < 0.05
+    return bool(is_flat_all and not blob.has_hand and (is_shade or not blob.is_at_edge))
 
 
 @kernel

@@ -1,0 +1,32 @@
+"""`speed_scale` to a Universal Robots arm. Its slider ignores less than 0.01, so 0 pauses it."""
+
+from std_srvs.srv import Trigger
+from ur_msgs.srv import SetSpeedSliderFraction
+
+from skin_detection_ros.ros.scale_relay import ScaleRelay, Switch
+
+
+class Ur(ScaleRelay):
+    def __init__(self) -> None:
+        super().__init__("speed_scale_to_ur")
+        self.slider = Switch(
+            self, SetSpeedSliderFraction, "io_and_status_controller/set_speed_slider"
+        )
+        self.pause = Switch(self, Trigger, "dashboard_client/pause")
+        self.play = Switch(self, Trigger, "dashboard_client/play")
+        self.has_paused = False  # only a program that this paused is started again
+
+    def apply(self, scale: float) -> None:
+        fraction = int(100 * scale) / 100
+        is_set = self.slider.set(speed_slider_fraction=max(fraction, 0.01))
+        if not fraction:
+            self.play.forget()
+            self.has_paused |= self.pause.set()
+        else:
+            self.has_paused |= self.pause.is_confirmed
+            if not self.has_paused or (is_set and self.play.set()):
+                self.has_paused = False
+                self.pause.forget()
+
+
+Ur.run()

@@ -1,0 +1,20 @@
+"""Rigid poses, as matrices (4, 4)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def pose_matrix(values: Sequence[float]) -> np.ndarray:
+    """From x, y, z and a quaternion's x, y, z, w."""
+    *axis, w = np.divide(values[3:], np.linalg.norm(values[3:]))
+    cross, pose = np.cross(np.eye(3), axis), np.eye(4)
+    pose[:3, :3] += 2 * w * cross + 2 * cross @ cross
+    pose[:3, 3] = values[:3]
+    return pose
+
+
+def moved(points: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """Points (..., 3), of their own type."""
+    pose = pose.astype(points.dtype)
+    return points @ pose[:3, :3].T + pose[:3, 3]

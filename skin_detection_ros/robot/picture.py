@@ -1,0 +1,124 @@
+"""The robot as the camera would see it: each point of its surface is drawn as a ball."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..geometry.camera import Camera
+from ..runtime.jit import kernel
+from ..scene.cell.depth_change import tolerance
+from .model import RobotModel, Surface
+
+_JOINT_LAG = 0.025  # seconds by which the joint states may be off, for which fast links grow
+_NEAREST, _WIDEST = 0.05, 3.0  # metres from the lens, and the tangent of the widest ray
+_NOTHING = 1e4
+_LEAST_PIXELS = 30  # with depth, to judge the pose by
+_MOST_ASTRAY, _LEAST_AGREEING = 0.04, 0.4  # shares of those
+
+
+class Picture(NamedTuple):
+    """All are thumbnails."""
+
+    cover: np.ndarray  # pixels inside the padded robot's outline; negative outside
+    front: np.ndarray  # the depth of the padded robot
+    surface: np.ndarray  # the depth of the URDF's own links, where they are in front of the tool
+
+    @property
+    def mask(self) -> np.ndarray:
+        return cv2.compare(self.cover, -0.5, cv2.CMP_GT)
+
+    def in_front(self, depth: np.ndarray) -> np.ndarray:
+        """The mask of what is nearer than the robot, where it is drawn."""
+        is_nearer = (depth > 0) & (depth < self.front - tolerance(depth) / 2)
+        return self.mask * is_nearer
+
+
+def draw(
+    model: RobotModel, surface: Surface, camera: Camera, shape: tuple[int, ...], padding: float
+) -> Picture:
+    """It is drawn for a pinhole, and then bent by the lens."""
+    rays = camera.grid(shape)
+    focal = camera.matrix[[0, 1], [0, 1]] * shape[1::-1] / (camera.width, camera.height)
+    is_bent = camera.fisheye or np.any(camera.distortion)
+    flat = rays[..., :2].clip(-_WIDEST, _WIDEST) if is_bent else rays[[0, -1], [0, -1], :2]
+    low, high = flat.reshape(-1, 2).min(axis=0), flat.reshape(-1, 2).max(axis=0)
+    width, height = np.rint((high - low) * focal).astype(int) + 1
+    pads = np.float32(padding) + np.float32(_JOINT_LAG) * np.nan_to_num(surface.speeds)
+    lens = (*focal.tolist(), *(-low * focal).tolist())
+    layers = draw_balls(
+        surface.points, pads, model.is_tool, 0.6 * model.spacing, lens, height, width
+    )
+    if is_bent:
+        places = ((flat - low) * focal).astype(np.float32)
+        return Picture(*(cv2.remap(layer, places, None, cv2.INTER_NEAREST) for layer in layers))
+    return Picture(*layers)
+
+
+@kernel
+def draw_balls(
+    points: np.ndarray,
+    pads: np.ndarray,
+    is_tool: np.ndarray,
+    radius: float,
+    lens: tuple[float, float, float, float],
+    height: int,
+    width: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    cover = np.full((height, width), -2, np.float32)
+    front, nearest = np.full((2, height, width), _NOTHING, np.float32)
+    owner = np.full((height, width), -1, np.int32)
+    fx, fy, cx, cy = lens
+    for n in range(len(points)):  # the bare robot, and which point each pixel shows
+        x, y, z = points[n, 0], points[n, 1], points[n, 2]
+        if z > _NEAREST:
+            u, v, r = cx + fx * x / z, cy + fy * y / z, max(fx * radius / z, 0.5)
+            for row in range(max(math.ceil(v - r), 0), min(math.floor(v + r) + 1, height)):
+                for column in range(max(math.ceil(u - r), 0), min(math.floor(u + r) + 1, width)):
+                    if z < nearest[row, column]:
+                        nearest[row, column], owner[row, column] = z, n
+    is_drawn = np.zeros(len(points), np.bool_)
+    for shown in owner.ravel():
+        if shown >= 0:
+            is_drawn[shown] = True
+    for n in range(len(points)):  # the padding, round those and round what lies beyond the edge
+        x, y, z = points[n, 0], points[n, 1], max(points[n, 2], 1e-3)
+        u, v = cx + fx * x / z, cy + fy * y / z
+        if z <= _NEAREST or (not is_drawn[n] and 0 <= u < width - 1 and 0 <= v < height - 1):
+            continue
+        ball = pads[n] + radius
+        r = np.float32(fx * ball / z * math.sqrt(1 + min((x * x + y * y) / (2 * z * z), 4.0)))
+        first, last = max(math.ceil(u - r - 2), 0), min(math.floor(u + r + 2) + 1, width)
+        for row in range(max(math.ceil(v - r - 2), 0), min(math.floor(v + r + 2) + 1, height)):
+            down, near = np.float32((row - v) ** 2), np.float32(z - ball)
+            covers, fronts, start = cover[row, first:], front[row, first:], np.float32(first - u)
+            for i in range(last - first):
+                across = start + np.float32(i)
+                inside = r - np.sqrt(across * across + down)
+                covers[i] = max(covers[i], inside)
+                fronts[i] = min(fronts[i], near if inside > -1 else np.float32(_NOTHING))
+    for row in range(height):
+        for column in range(width):
+            if owner[row, column] < 0 or is_tool[owner[row, column]]:
+                nearest[row, column] = 0
+    return cover, front, nearest
+
+
+def contradicts(picture: Picture, depth: np.ndarray, padding: float, focal: float) -> bool:
+    """Whether depth shows that the robot is not where it is drawn, by more than the padding.
+
+    What is nearer may be a person in front of it. What is farther can only be seen through it.
+    """
+    drawn = cv2.erode((picture.surface > 0).view(np.uint8), np.ones((2, 2), np.uint8)) > 0
+    drawn &= depth > 0
+    if (count := np.count_nonzero(drawn)) < _LEAST_PIXELS:
+        return False
+    error, slack = depth - picture.surface, padding + tolerance(picture.surface) / 2
+    agrees = (picture.surface > 0) & (depth > 0) & (np.abs(error) < slack)
+    if np.count_nonzero(agrees & drawn) < _LEAST_AGREEING * count:
+        return True
+    is_through = drawn & (error > 2 * slack)
+    reach = cv2.distanceTransform((~agrees).view(np.uint8), cv2.DIST_L2, 3)
+    is_astray = (reach[is_through] - 1) * picture.surface[is_through] > focal * padding
+    return bool(np.count_nonzero(is_astray) > _MOST_ASTRAY * count)

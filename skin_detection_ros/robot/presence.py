@@ -1,0 +1,110 @@
+"""The robot in one frame after another: where it is, and which hands are only the robot."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..geometry.frame import Frame
+from ..geometry.pose import moved
+from ..result import Hand, HandState, Intrusion, Roi, Separation, Status, Verdict
+from ..scene.timeline import Moment
+from .loading import Robot
+from .model import RobotModel, Surface
+from .picture import contradicts, draw
+from .separation import separation
+
+_MOSTLY, _IN_FRONT = 0.6, 0.25  # shares of a hand
+_BEYOND_DOUBT = {HandState.VERIFIED: 0.98, HandState.HELD: 0.79}  # confidences
+_WRONG_SECONDS = 0.5  # for which the pose stays in doubt after depth contradicted it
+_NO_CAMERA = "The robot can't be drawn without a calibrated CameraInfo. Calibrate the camera."
+_NO_POSE = "The camera's pose in {} is unknown. Publish its transform, or set camera_pose."
+_WRONG_POSE = Verdict(
+    Status.DEGRADED,
+    "depth contradicts the robot as it is drawn, or the robot is mostly hidden; check camera_pose "
+    "or the camera's transform, and the joint states",
+)
+
+
+class Placed(NamedTuple):
+    """Its pictures are thumbnails."""
+
+    model: RobotModel
+    surface: Surface
+    padding: float
+    cover: np.ndarray
+    mask: np.ndarray
+    in_front: np.ndarray | None  # the mask of what depth puts in front of it
+    scale: float  # picture pixels a thumbnail pixel
+
+    def separation(self, things: list[Hand | Intrusion]) -> Separation:
+        return separation(self.model, self.surface, things, self.padding)
+
+
+class Presence:
+    def __init__(self) -> None:
+        self._last: tuple[RobotModel, np.ndarray] | None = None
+        self._false: set[int] = set()  # the ids of the tracks that are on the robot
+        self._wrong_until = -np.inf
+
+    def place(
+        self,
+        robot: Robot | None,
+        frame: Frame,
+        depth: np.ndarray | None,
+        shape: tuple[int, ...],
+        padding: float,
+        moment: Moment,
+    ) -> tuple[Placed | None, Verdict | None]:
+        """The robot if it can be drawn, and any reason to distrust that. `depth` is a thumbnail."""
+        last, self._last = self._last, None
+        if robot is None or robot.model is None:
+            return None, robot.fault if robot else None
+        model, camera, pose = robot.model, frame.camera, frame.camera_pose
+        try:
+            points = model.points(frame.joints or {})
+            if camera is None or pose is None:
+                raise InputError(_NO_POSE.format(model.kinematics.root) if camera else _NO_CAMERA)
+        except InputError as error:
+            return None, Verdict(Status.DEGRADED, str(error))
+        self._last, speeds = (model, points), np.full(len(points), np.nan, np.float32)
+        if last and last[0] is model and moment.is_timed:
+            steps = points - last[1]
+            speeds = np.sqrt(np.einsum("ij,ij->i", steps, steps)) / np.float32(moment.interval)
+        surface = Surface(moved(points, np.linalg.inv(pose)), speeds)
+        picture, scale = draw(model, surface, camera, shape, padding), camera.width / shape[1]
+        if depth is not None and contradicts(picture, depth, padding, camera.matrix[0, 0] / scale):
+            self._wrong_until = moment.now + _WRONG_SECONDS
+        in_front = None if depth is None else picture.in_front(depth)
+        placed = Placed(model, surface, padding, picture.cover, picture.mask, in_front, scale)
+        return placed, _WRONG_POSE if moment.now < self._wrong_until else None
+
+    def real_hands(self, hands: list[Hand], robot: Placed, intruding: np.ndarray) -> list[Hand]:
+        """`intruding` is the thumbnail's mask of the intrusions."""
+        self._false = {
+            hand.id
+            for hand in hands
+            if (
+                hand.id in self._false
+                if hand.state == HandState.PREDICTED
+                else _is_robot(hand, robot, intruding)
+            )
+        }
+        return [hand for hand in hands if hand.id not in self._false]
+
+
+def _is_robot(hand: Hand, robot: Placed, intruding: np.ndarray) -> bool:
+    """A hand that lies on the robot needs a sign: networks that are sure, depth, or an arm."""
+    if hand.confidence > _BEYOND_DOUBT.get(hand.state, 1.0):
+        return False
+    step = max(round(robot.scale), 1)
+    pixels = (np.argwhere(hand.mask[::step, ::step]) * step + hand.roi[1::-1]) / robot.scale
+    at = tuple(np.minimum(pixels.astype(int), np.subtract(robot.mask.shape, 1)).T)
+    if np.count_nonzero(robot.mask[at]) <= _MOSTLY * len(pixels):
+        return False
+    if robot.in_front is not None and np.count_nonzero(robot.in_front[at]) > _IN_FRONT * len(
+        pixels
+    ):
+        return False
+    around = Roi.around(pixels[:, ::-1], intruding.shape, 3 + np.ptp(pixels, axis=0).max() / 3)
+    return hand.state == HandState.COLOR_ONLY or not intruding[around.window].any()
