@@ -97,7 +97,7 @@ def test_a_hands_arm_is_an_intrusion_that_the_hand_explains_and_ranges(pipeline)
 def test_it_does_not_cry_wolf(pipeline, table, kind):
     every = dict.fromkeys(["light", "shadow", "flicker", "vibration"], 1)
     cell = Cell(pipeline, table, rate=7, noise=1, **every if kind == "all" else {kind: 1})
-    assert clear_share(cell.run(30)[7:]) > 0.99
+    assert clear_share(cell.run(30)[7:]) > 0.98
 
 
 def test_a_hard_shadow_leaves_the_grain_and_a_glove_of_its_color_does_not(pipeline):

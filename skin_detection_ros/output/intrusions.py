@@ -24,12 +24,13 @@ def report_intrusions(
     for blob in change.blobs:
         intrusion = Intrusion(*_enlarged(blob, scale))
         own = [hand for hand in hands if _touches(blob, hand, scale)]
+        own = own or (hands if blob.is_arm else [])
         intrusion.has_hand = any(hand.state != HandState.COLOR_ONLY for hand in own) or (
             sum(hand.area for hand in own) > intrusion.area / 4
         )
         if frame.camera:
             _locate(intrusion, blob, change, frame, own)
-            if robot is not None and blob.is_by_robot:
+            if robot is not None and blob.is_by_robot and not blob.is_resting:
                 _extend(intrusion, blob, robot, frame.camera.grid(robot.shape))
         intrusions.append(intrusion)
     return intrusions

@@ -15,7 +15,8 @@ _JOINT_LAG = 0.025  # seconds by which the joint states may be off, for which fa
 _NEAREST, _WIDEST = 0.05, 3.0  # metres from the lens, and the tangent of the widest ray
 _NOTHING = 1e4
 _LEAST_PIXELS = 30  # with depth, to judge the pose by
-_MOST_ASTRAY, _LEAST_AGREEING = 0.04, 0.4  # shares of those
+_MOST_ASTRAY, _LEAST_AGREEING = 0.04, 0.68  # shares of those
+_OCCLUDER = 0.16  # metres; what is nearer by more is in front of the robot, and no error
 
 
 class Picture(NamedTuple):
@@ -45,7 +46,7 @@ def draw(
     flat = rays[..., :2].clip(-_WIDEST, _WIDEST) if is_bent else rays[[0, -1], [0, -1], :2]
     low, high = flat.reshape(-1, 2).min(axis=0), flat.reshape(-1, 2).max(axis=0)
     width, height = np.rint((high - low) * focal).astype(int) + 1
-    pads = np.float32(padding) + np.float32(_JOINT_LAG) * np.nan_to_num(surface.speeds)
+    pads = np.float32(padding) + np.float32(_JOINT_LAG) * np.nan_to_num(surface.speeds).clip(0, 2)
     lens = (*focal.tolist(), *(-low * focal).tolist())
     layers = draw_balls(
         surface.points, pads, model.is_tool, 0.6 * model.spacing, lens, height, width
@@ -112,8 +113,11 @@ def contradicts(picture: Picture, depth: np.ndarray, padding: float, focal: floa
     """
     drawn = cv2.erode((picture.surface > 0).view(np.uint8), np.ones((2, 2), np.uint8)) > 0
     drawn &= depth > 0
-    if (count := np.count_nonzero(drawn)) < _LEAST_PIXELS:
-        return False
+    whole = np.count_nonzero(drawn)
+    drawn &= depth > picture.surface - _OCCLUDER
+    count = np.count_nonzero(drawn)
+    if whole < _LEAST_PIXELS or count < whole / 4:
+        return bool(whole >= _LEAST_PIXELS)
     error, slack = depth - picture.surface, padding + tolerance(picture.surface) / 2
     agrees = (picture.surface > 0) & (depth > 0) & (np.abs(error) < slack)
     if np.count_nonzero(agrees & drawn) < _LEAST_AGREEING * count:

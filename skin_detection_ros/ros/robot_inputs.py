@@ -32,9 +32,7 @@ class RobotInputs:
         def on_message(urdf: String) -> None:
             on_description(urdf.data)
 
-        node.create_subscription(
-            String, "robot_description", on_message, LATCHED
-        )
+        node.create_subscription(String, "robot_description", on_message, LATCHED)
 
     def listen(self, for_joints: bool, for_transforms: bool) -> None:
         if for_joints and not self._states:

@@ -127,9 +127,7 @@ def _point(value: Any) -> np.ndarray | None:
     if value is None:
         return None
     if not (point.dtype.kind in "if" and point.shape == (3,) and np.isfinite(point).all()):
-        raise InputError(
-            f"robot_position is not valid. {_POSITION} For example: [0.0,-0.3,0.7]"
-        )
+        raise InputError(f"robot_position is not valid. {_POSITION} For example: [0.0,-0.3,0.7]")
     return point
 
 

@@ -7,10 +7,11 @@ from ...geometry.regions import Regions
 from ...runtime.jit import kernel
 
 SAME, DARKER, LIGHTER, HIDDEN, OTHER = 0, 1, 2, 3, 255  # darker and lighter keep the hue
-_NOISE, _CONTRAST, _HUE = 5.0, 0.08, 0.045  # levels, and shares of the level
+_NOISE, _CONTRAST, _HUE = 4.0, 0.045, 0.04  # levels, and shares of the level
 _BLUR = 0.2  # of the step between a pixel's neighbors: what a misalignment may leave
 _SHADOW_TINT = 0.12  # of the light that a shadow takes away
 _DEEPEST_SHADOW = 0.42
+_NEAR_GAIN, _LEAST_NEAR = 0.14, 0.2  # shares of a level, and of the pixels
 _MOST_FLICKER = 1.25
 _HYSTERESIS = 0.75  # of the limits, for a pixel that differed in the last frame
 _LEAST_SHADE = 6  # pixels
@@ -20,22 +21,34 @@ _TEXTURE, _LEAST_TEXTURE = 0.006**2, 0.003  # squared detail: a pixel's, and a r
 
 
 @kernel
-def exposure(now: np.ndarray, before: np.ndarray, disturbed: np.ndarray) -> np.ndarray:
-    """Each channel's gain (3,) since the reference: a median in which `disturbed` counts little."""
-    counts = np.zeros((3, 1025), np.int32)  # of ratios from 0 to 4
-    counts[:, 256] = 1
-    for y in range(0, now.shape[0], 3):
-        for x in range(0, now.shape[1], 3):
-            for channel in range(3):
-                a, b = now[y, x, channel], before[y, x, channel]
-                if min(a, b) > 6 and max(a, b) < 250:
-                    counts[channel, min(int(256 * a / b + 0.5), 1024)] += (
-                        1 if disturbed[y, x] else 8
+def exposure(
+    now: np.ndarray, before: np.ndarray, disturbed: np.ndarray, last: np.ndarray
+) -> np.ndarray:
+    """Each channel's gain (3,) since the reference, as a median. It is that of the pixels near the
+    `last` gain if there are enough, so that a cover is not taken for the light."""
+    gain, counts = last.copy(), np.empty((2, 3, 1025), np.int32)  # of ratios from 0 to 4
+    for _ in range(2):
+        counts[:] = 0
+        for y in range(0, now.shape[0], 4):
+            for x in range(y % 3, now.shape[1], 3):
+                is_near = not disturbed[y, x]
+                for c in range(3):
+                    is_near &= (
+                        abs(now[y, x, c] - gain[c] * before[y, x, c]) < _NEAR_GAIN * now[y, x, c]
                     )
-    gain = np.empty(3)
-    for channel in range(3):
-        total = np.cumsum(counts[channel])
-        gain[channel] = max(np.searchsorted(total, total[-1] / 2), 16) / 256
+                for c in range(3):
+                    a, b = now[y, x, c], before[y, x, c]
+                    if min(a, b) > 6 and max(a, b) < 250:
+                        ratio = min(int(256 * a / b + 0.5), 1024)
+                        counts[0, c, ratio] += 1 if disturbed[y, x] else 4
+                        counts[1, c, ratio] += 4 * is_near
+        chosen = counts[int(counts[1].sum() > _LEAST_NEAR * counts[0].sum())]
+        for c in range(3):
+            total = np.cumsum(chosen[c])
+            if total[-1]:
+                gain[c] = max(np.searchsorted(total, total[-1] / 2), 16) / 256
+        if np.abs(gain / last - 1).max() < 0.02:
+            break
     return gain
 
 
@@ -117,7 +130,7 @@ def without_shadows(
 @kernel
 def _is_sharp(a: float, b: float, c: float, d: float) -> bool:
     """Whether the values three and one pixels to either side make one sudden step."""
-    return abs(c - b) > max(_SHARP * abs(d - a), 0.4 * max(abs(a), abs(d)), 0.7 * _CONTRAST)
+    return abs(c - b) > max(_SHARP * abs(d - a), 0.4 * max(abs(a), abs(d)), _CONTRAST)
 
 
 @kernel

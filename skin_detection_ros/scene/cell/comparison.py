@@ -32,10 +32,11 @@ def compare(
     hidden: np.ndarray,
     ignored: np.ndarray,
     disturbed: np.ndarray,
+    last_gain: np.ndarray,
 ) -> Comparison:
     """Nothing differs where the cell is `hidden`. The frame is not aligned by what is `ignored`,
     and its light is not judged by what was `disturbed` in the last frame."""
-    gain = color_change.exposure(color, reference.color, disturbed | hidden)
+    gain = color_change.exposure(color, reference.color, disturbed | hidden, last_gain)
     luma, luma_before = log_luma(color, gain), log_luma(reference.color)
     details = detail(luma), detail(luma_before)
     alignment = align(*details, ignored, disturbed)

@@ -22,6 +22,7 @@ class Masks(NamedTuple):
 
     edge: np.ndarray  # the rim of what is watched
     hands: np.ndarray
+    arms: np.ndarray  # where theirs would be
     held: np.ndarray  # where a hand was last clearly seen, and something still is
     suspect: np.ndarray  # where the reference itself shows a hand or its arm
     raised: np.ndarray  # depth puts it in front of the cell
@@ -34,6 +35,7 @@ class Blob(NamedTuple):
     mask: np.ndarray  # of the box's size
     area: int
     has_hand: bool
+    is_arm: bool  # it lies where a hand's arm would
     is_lasting: bool  # it stays an intrusion until it leaves
     peak: int  # the greatest area that it has had since it came in; 0 if it just appeared
     still_time: float
@@ -69,7 +71,7 @@ def find_blobs(
     blobs = []
     for n in np.flatnonzero(regions.areas >= _LEAST_AT_EDGE * pixels).tolist():
         x0, y0, x1, y1 = box = tuple(regions.boxes[n].tolist())
-        area, (edge, hands, held, suspect, raised, moved, by_robot) = (
+        area, (edge, hands, arms, held, suspect, raised, moved, by_robot) = (
             int(regions.areas[n]),
             counts[n].tolist(),
         )
@@ -99,6 +101,7 @@ def find_blobs(
                 mask,
                 area,
                 hands > 0,
+                arms > 0.7 * area,
                 bool(is_lasting),
                 peak,
                 still_time,

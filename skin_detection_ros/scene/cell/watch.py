@@ -58,6 +58,7 @@ class Watch:
         self._changed, self._held, self._suspect = np.zeros((3, *reference.depth.shape), np.uint8)
         self._settled = reference.color.copy()  # each pixel's color when it last moved
         self._depth: np.ndarray | None = None
+        self._gain = np.ones(3)
         self._farther = np.zeros_like(reference.depth)
         self._unseen_time, self._view = 0.0, view.View()
 
@@ -69,7 +70,9 @@ class Watch:
         reference, (_, depth, people, watched, robot, in_front) = self.reference, sighting
         hidden = cv2.compare(reference.known, 0.0, cv2.CMP_EQ) | (0 if robot is None else robot)
         ignored = grown(hidden, 2) | people.hands | self._suspect
-        seen = compare(smoothed(sighting.color), depth, reference, hidden, ignored, self._changed)
+        seen = compare(
+            smoothed(sighting.color), depth, reference, hidden, ignored, self._changed, self._gain
+        )
         color, depth, raised = seen.color, seen.depth, seen.raised
         changed = tidied(seen.changed if in_front is None else seen.changed | in_front)
         raised = raised if in_front is None else raised | in_front
@@ -82,7 +85,9 @@ class Watch:
         if robot is not None:
             changed, raised, depth = self._keep_covered(robot, changed, raised, depth)
         edge = watched & ~cv2.erode(watched, np.ones((7, 7), np.uint8), borderValue=0)
-        masks = Masks(edge, people.hands, held, self._suspect, raised, moved, grown(hidden, 2))
+        masks = Masks(
+            edge, people.hands, people.arms, held, self._suspect, raised, moved, grown(hidden, 2)
+        )
         seconds = min(interval, _MOST_INTERVAL) + self._unseen_time
         colors = color, reference.color
         blobs = find_blobs(changed & watched, masks, colors, hidden, self._blobs, seconds)
@@ -102,6 +107,7 @@ class Watch:
         self._changed, self._held, self._depth, self._unseen_time = changed, held, depth, 0.0
         self._blobs = self._blobs if fault is view.GARBLED else blobs
         if not fault:
+            self._gain = seen.gain
             self._uncover(robot, blobs, color, depth)
         if not fault and adapting:
             self._learn(seen, grown(changed | people.hands | hidden, 2), interval)
