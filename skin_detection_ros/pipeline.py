@@ -109,9 +109,9 @@ class HandPipeline:
         )
         mask = whole_mask(around.hands, settings.mask_margin, shape)
 
-        scene.occluded = around.occluded
+        scene.occluded, scene.empty = around[-2:]
         scene.learn(self._finder.occupied, interval)
-        return Result(mask, *around[:-1])
+        return Result(mask, *around[:-2])
 
     def warm_up(self) -> None:
         """Load the compiled loops, so that no frame is slow.

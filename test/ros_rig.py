@@ -150,8 +150,8 @@ class Rig:
     def wait_for_state(self, state, reason="", timeout=15):
         return self.next("hand/status", lambda s: s.state == state and reason in s.reason, timeout)
 
-    def call(self, kind, service, **fields):
-        client = self.node.create_client(kind, f"hand_segmentation/{service}")
+    def call(self, kind, service, node="hand_segmentation", **fields):
+        client = self.node.create_client(kind, f"{node}/{service}")
         assert client.wait_for_service(60)
         for _ in range(5):  # Fast DDS can lose the reply to a client that it has only just met
             future, end = client.call_async(kind.Request(**fields)), time.monotonic() + 20

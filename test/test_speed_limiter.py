@@ -7,6 +7,7 @@ pytest.importorskip("skin_detection_ros.msg", reason="run through scripts/test")
 
 from geometry_msgs.msg import Point, Vector3
 from skin_detection_ros.msg import Hand, HandArray, HandStatus, Intrusion
+from std_srvs.srv import Trigger
 
 
 def hand(z=0.45, speed=0.0, extent=0.0, source=Hand.RANGE_MEASURED, gesture="none"):
@@ -50,9 +51,17 @@ def test_the_limiter(ros):
     assert scale(hand(gesture="thumbs_up"), state=HandStatus.BLIND) == scale() == 0
     assert scale(hand(gesture="thumbs_up")) == 0.45
     assert scale() == 1
+    scale(hand(gesture="open_palm"))
+    assert not ros.call(Trigger, "resume", node="speed_limiter").success
+    assert scale() == 0
+    assert ros.call(Trigger, "resume", node="speed_limiter").success
+    assert scale() == 1
 
 
-def test_the_robots_position_is_required(ros):
-    assert ros.start("speed_limiter").wait(60) == 1
-    assert "robot_position" in ros.log
+@pytest.mark.parametrize(
+    "bad", [{"robot_position": [1, 2]}, {"human_speed": -1}, {"cameras": "a b"}]
+)
+def test_a_bad_parameter_is_refused(ros, bad):
+    assert ros.start("speed_limiter", **bad).wait(60) == 1
+    assert f"{next(iter(bad))} is not valid" in ros.log
     assert "Traceback" not in ros.log

@@ -177,6 +177,14 @@ def test_a_hand_that_the_follower_loses_is_carried_by_its_colors(pipeline):
     assert middle(frames[-1][0]) == pytest.approx(hand.x, abs=5)
 
 
+def test_a_track_that_color_has_left_on_something_still_ends(pipeline):
+    world = World(pipeline, hand := Thing(60))
+    world.run(0.3, moving(hand, 2))
+    hand.score, hand.logit = 0, -1.2
+    world.run(0.1, moving(hand, 2))
+    assert not world.run(2.5)[-1]
+
+
 def test_skin_that_moves_is_proposed_without_the_follower(pipeline):
     world = World(pipeline)
     world.run(0.3)

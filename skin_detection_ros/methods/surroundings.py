@@ -21,14 +21,15 @@ _ARMS_REACH = 16  # thumbnail pixels from an intrusion, within which the robot m
 
 
 class Around(NamedTuple):
-    """But for the last, these are the fields of a `Result`."""
+    """But for the last two, these are the fields of a `Result`."""
 
     hands: list[Hand]
     sight: Verdict
     intrusions: list[Intrusion]
     separation: Separation | None
     robot_cover: np.ndarray | None
-    occluded: np.ndarray
+    occluded: np.ndarray  # masks for the tracker's `Scene`
+    empty: np.ndarray | None
 
 
 class Surroundings:
@@ -79,15 +80,15 @@ class Surroundings:
         occluded = np.zeros(shape, np.uint8)
         if robot:
             intruding = painted(change.blobs, shape)
-            hands = self._robot.real_hands(hands, robot, intruding)
+            hands = self._robot.real_hands(hands, robot, intruding, change.empty)
             occluded = robot.mask & grown(intruding & grown(robot.mask, 2), _ARMS_REACH)
         intrusions = report_intrusions(change, frame, hands, masks[0])
         intrusions = list(filter(zones.in_depth_range, intrusions))
         hands = [hand for hand in hands if zones.keeps(hand, frame.bgr.shape[:2])]
         sight = worst(sight, change.fault, depth_fault)
         if not robot:
-            return Around(hands, sight, intrusions, None, None, occluded)
+            return Around(hands, sight, intrusions, None, None, occluded, change.empty)
         separation = (
             None if sight.state == Status.BLIND else robot.separation([*hands, *intrusions])
         )
-        return Around(hands, sight, intrusions, separation, robot.cover, occluded)
+        return Around(hands, sight, intrusions, separation, robot.cover, occluded, change.empty)

@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..geometry.frame import Frame
 from ..geometry.pose import moved
 from ..result import Hand, HandState, Intrusion, Roi, Separation, Status, Verdict
+from ..scene.change import grown
 from ..scene.timeline import Moment
 from .loading import Robot
 from .model import RobotModel, Surface
@@ -79,28 +80,28 @@ class Presence:
         placed = Placed(model, surface, padding, picture.cover, picture.mask, in_front, scale)
         return placed, _WRONG_POSE if moment.now < self._wrong_until else None
 
-    def real_hands(self, hands: list[Hand], robot: Placed, intruding: np.ndarray) -> list[Hand]:
-        """`intruding` is the thumbnail's mask of the intrusions."""
-        self._false = {
-            hand.id
-            for hand in hands
-            if (
-                hand.id in self._false
-                if hand.state == HandState.PREDICTED
-                else _is_robot(hand, robot, intruding)
-            )
-        }
-        return [hand for hand in hands if hand.id not in self._false]
+    def real_hands(
+        self, hands: list[Hand], robot: Placed, intruding: np.ndarray, empty: np.ndarray | None
+    ) -> list[Hand]:
+        """The thumbnail's masks are of the intrusions, and of the cell with the robot's shadow."""
+        own, false = robot.mask if empty is None else robot.mask | grown(empty, 1), set()
+        for hand in hands:
+            if hand.state == HandState.PREDICTED:
+                false |= self._false & {hand.id}
+            elif _is_robot(hand, robot, own, intruding):
+                false.add(hand.id)
+        self._false = false
+        return [hand for hand in hands if hand.id not in false]
 
 
-def _is_robot(hand: Hand, robot: Placed, intruding: np.ndarray) -> bool:
-    """A hand that lies on the robot needs a sign: networks that are sure, depth, or an arm."""
+def _is_robot(hand: Hand, robot: Placed, own: np.ndarray, intruding: np.ndarray) -> bool:
+    """On the robot or its shadow, a hand needs networks that are sure, depth, or an arm."""
     if hand.confidence > _BEYOND_DOUBT.get(hand.state, 1.0):
         return False
     step = max(round(robot.scale), 1)
     pixels = (np.argwhere(hand.mask[::step, ::step]) * step + hand.roi[1::-1]) / robot.scale
     at = tuple(np.minimum(pixels.astype(int), np.subtract(robot.mask.shape, 1)).T)
-    if np.count_nonzero(robot.mask[at]) <= _MOSTLY * len(pixels):
+    if np.count_nonzero(own[at]) <= _MOSTLY * len(pixels):
         return False
     if robot.in_front is not None and np.count_nonzero(robot.in_front[at]) > _IN_FRONT * len(
         pixels

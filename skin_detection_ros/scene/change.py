@@ -54,6 +54,7 @@ class Scene:
         self.foreground = np.zeros_like(self.moving)  # differs from the background
         self.known = np.zeros_like(self.moving)  # where the background has been seen
         self.occluded = np.zeros_like(self.moving)  # by the robot, where a person may be behind it
+        self.empty: np.ndarray | None = None  # where the last frame showed the empty cell
         self.is_new_view = True  # a first frame, or the first after a blind spell or a cut
         self.is_blind = is_blind
         self.has_seen = not is_blind

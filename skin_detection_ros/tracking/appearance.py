@@ -86,6 +86,14 @@ def color_support(bgr: np.ndarray, scene: Scene, seen: Observation, palette: Pal
     return float(np.sum(votes > 0)) / max(float(np.sum(votes != 0)), len(votes) / 3, 1)
 
 
+def empty_share(scene: Scene, seen: Observation) -> float:
+    """The share of the outline in which the empty cell is seen."""
+    if scene.empty is None:
+        return 0.0
+    empty = scene.sample(scene.empty & ~scene.moving, seen.window, len(seen.outline))
+    return np.count_nonzero(empty[seen.outline > 0] > 127) / max(np.sum(seen.outline > 0), 1)
+
+
 def carry(bgr: np.ndarray, scene: Scene, expected: Observation, palette: Palette) -> Observation:
     """The last outline, moved to the nearby place where the hand's colors fill it best."""
     inside, reach = (expected.outline > 0).astype(np.float32), len(expected.outline) // 6

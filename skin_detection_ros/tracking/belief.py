@@ -36,6 +36,8 @@ def context(heat: HeatMap, box: Crop, config: TrackerConfig) -> float:
 def updated(track: Track, logit: float, config: TrackerConfig) -> float:
     """A hand may have come to where something else was rejected, so that is not held against it."""
     kept = config.belief_kept * track.belief
+    if track.seen.is_rough and track.belief < 0:  # nothing speaks for it, so denials add up
+        kept = track.belief
     if not track.state.is_reported:
         kept = config.proposal_belief_kept * max(track.belief, config.rejected_belief)
     return min(kept + logit, config.most_belief)

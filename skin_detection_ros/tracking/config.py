@@ -33,6 +33,7 @@ class TrackerConfig:
     pair_score: float = 0.65  # for two whose outlines overlap to be two hands
     color_support: float = 0.45  # of the outline must have the hand's colors for those to count
     renewal_support: float = 0.7  # and under which a sure observation renews them at once
+    empty_share: float = 0.9  # of a weak outline on the empty cell, from which it is no hand
     changed_share: float = 0.01  # of a box's pixels must differ before it is looked at again
     retry_share: float = 0.15  # and before a rejected one is tried again
 

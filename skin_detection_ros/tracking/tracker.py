@@ -87,7 +87,9 @@ class Tracker:
         """Look at each track whose pixels have changed. Returns the cost."""
         config, bgr, observations, changed = self._config, self._frame.bgr, [], []
         for track in tracks:
-            if not (track.looked and track.looked.changed_share(bgr) < config.changed_share):
+            is_still = track.looked and track.looked.changed_share(bgr) < config.changed_share
+            # A hand of the table's color may leave with hardly a change.
+            if not is_still or (track.state == State.CONFIRMED and self._is_empty(track.seen)):
                 window = self._window(track)
                 observations += self._detectors.follower.detect(bgr, window, FOLLOW_SIDE)
                 changed.append(track)
@@ -114,7 +116,8 @@ class Tracker:
         if track.palette is None or track.belief <= 0:
             return
         carried = appearance.carry(self._frame.bgr, self._scene, track.predicted, track.palette)
-        if self._has_colors(track, carried) and not self._is_known(carried, only_seen=True):
+        is_free = not (self._is_empty(carried) or self._is_known(carried, only_seen=True))
+        if is_free and self._has_colors(track, carried):
             self._observe(track, carried._replace(score=self._config.start_score))
 
     def _associate(self, observations: list[Observation], heat: HeatMap | None = None) -> None:
@@ -149,6 +152,8 @@ class Tracker:
         else:
             is_sure = seen.score >= config.sure_score and self._has_colors(track, seen)
             takes = is_sure or seen.score >= config.recover_score
+        if takes and track.state.is_reported and seen.score < config.sure_score:
+            takes = not self._is_empty(seen)
         if takes:
             self._observe(track, seen)
         return takes
@@ -172,6 +177,10 @@ class Tracker:
             track.promise = self._promise(seen)
             if track.checked and track.checked.changed_share(self._frame.bgr) > config.retry_share:
                 track.is_checked = False
+
+    def _is_empty(self, seen: Observation) -> bool:
+        """Whether it lies on the empty cell, which may have a hand's colors."""
+        return appearance.empty_share(self._scene, seen) > self._config.empty_share
 
     def _has_colors(self, track: Track, seen: Observation) -> bool:
         return self._color_support(track, seen) >= self._config.color_support
@@ -331,7 +340,9 @@ class Tracker:
             track.is_vouched_for = logit >= config.confirm_belief and is_alone
             track.unseen_time *= not track.is_vouched_for
         track.checked_at, track.checked = started, snapshot
-        track.is_checked = track.changed_at <= started or not track.state.is_reported
+        # What only color holds, and the verifier denies, is asked about again though it rests.
+        is_settled = track.changed_at <= started and not (seen.is_rough and logit < 0)
+        track.is_checked = is_settled or not track.state.is_reported
 
     def _find_pose(self, track: Track) -> None:
         if track.posed_at < self._now:

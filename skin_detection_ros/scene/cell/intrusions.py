@@ -40,6 +40,7 @@ class Blob(NamedTuple):
     peak: int  # the greatest area that it has had since it came in; 0 if it just appeared
     still_time: float
     is_bare: bool  # its outline is the reference's: something has left this place
+    is_followed: bool  # it overlaps one of the last frame
     is_at_edge: bool
     is_by_robot: bool
     is_resting: bool  # lasting, away from the edge, and hardly moving
@@ -47,6 +48,11 @@ class Blob(NamedTuple):
     @property
     def window(self) -> tuple[slice, slice]:
         return slice(self.box[1], self.box[3]), slice(self.box[0], self.box[2])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it came in, and is still most of what came."""
+        return self.area > _REMAINDER * self.peak > 0
 
     def gap(self, box: tuple[int, ...]) -> int:
         x0, y0, x1, y1 = self.box
@@ -106,6 +112,7 @@ def find_blobs(
                 peak,
                 still_time,
                 is_bare,
+                bool(same),
                 edge > 0,
                 by_robot > 0,
                 is_resting,

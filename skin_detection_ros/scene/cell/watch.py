@@ -44,6 +44,7 @@ class Change(NamedTuple):
     raised: np.ndarray  # the mask of where depth is in front of the cell
     depth: np.ndarray | None  # with that of what the robot has covered, as it was last seen
     fault: Verdict | None
+    empty: np.ndarray | None = None  # the mask of where the empty cell is seen
 
 
 def smoothed(small: np.ndarray) -> np.ndarray:
@@ -91,8 +92,10 @@ class Watch:
         seconds = min(interval, _MOST_INTERVAL) + self._unseen_time
         colors = color, reference.color
         blobs = find_blobs(changed & watched, masks, colors, hidden, self._blobs, seconds)
-        if robot is not None and depth is not None:
-            blobs = [blob for blob in blobs if not _is_robots_light(blob, seen, raised, reference)]
+        if robot is not None:
+            blobs = [
+                blob for blob in blobs if not _is_robots_light(blob, seen, raised, robot, reference)
+            ]
         if fault or not is_fit:
             self._changed = np.zeros_like(changed)
             self.skip(interval)
@@ -112,7 +115,8 @@ class Watch:
         if not fault and adapting:
             self._learn(seen, grown(changed | people.hands | hidden, 2), interval)
         self.frames += 1
-        return Change(blobs, raised, depth, fault)
+        shown = grown(painted(blobs, color.shape) | hidden | self._suspect, 1)
+        return Change(blobs, raised, depth, fault, None if fault else watched & ~shown)
 
     def _keep_covered(
         self, robot: np.ndarray, changed: np.ndarray, raised: np.ndarray, depth: np.ndarray | None
@@ -166,14 +170,21 @@ class Watch:
             learn_depth(self.reference, seen.depth, guarded, self._farther, rate, interval)
 
 
-def _is_robots_light(blob: Blob, seen: Comparison, raised: np.ndarray, cell: Reference) -> bool:
-    """A robot casts hard shadows and reflections. Depth shows that nothing is there."""
-    assert seen.depth is not None
+def _is_robots_light(
+    blob: Blob, seen: Comparison, raised: np.ndarray, robot: np.ndarray, cell: Reference
+) -> bool:
+    """A robot casts hard shadows, and reflections. Depth shows that nothing is there; without it,
+    only that the hue is the cell's, and that it is not what came in."""
     window, inside = blob.window, blob.mask > 0
-    is_flat = (seen.depth[window] > 0) & (cell.depth[window] > 0) & (raised[window] == 0)
-    is_shade = np.mean(seen.other[window][inside] > 0) < 0.2
-    is_flat_all = is_flat[inside].mean() > 0.5 and np.mean(raised[window][inside] > 0) < 0.05
-    return bool(is_flat_all and not blob.has_hand and (is_shade or not blob.is_at_edge))
+    is_shade = np.mean(seen.other[window][inside] > 0) < 0.3
+    if np.mean(raised[window][inside] > 0) > 0.05:
+        return False
+    if seen.depth is not None:
+        is_measured = (seen.depth[window] > 0) & (cell.depth[window] > 0)
+        if is_measured[inside].mean() > 0.5:
+            return bool(is_shade or not blob.is_at_edge)
+    is_person = blob.is_followed and (blob.is_whole or blob.area > cv2.countNonZero(robot))
+    return bool(is_shade and not (blob.is_at_edge or is_person))
 
 
 @kernel
