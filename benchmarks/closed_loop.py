@@ -121,13 +121,10 @@ def main() -> None:
         loop.alone(1)
         rows.append(loop.approach(rng, index % 4))
     least, waits = np.array(rows).T
-    print(
-        f"moving within its stopping distance: {np.sum(least < LIMITS.robot_stopping_distance)} of {len(rows)} approaches"
-    )
+    near, counts = np.sum(least < LIMITS.robot_stopping_distance), loop.counts
+    print(f"moving within its stopping distance: {near} of {len(rows)} approaches")
     print(f"least distance while moving: {least.min():.2f} m")
-    print(
-        f"alone at full speed: {1 - loop.counts['slowed alone'] / loop.counts['alone']:.1%} of {loop.counts['alone']} frames"
-    )
+    print(f"alone, slowed in {counts['slowed alone']} of {counts['alone']} frames")
     print(f"resumed within 1.5 s: {np.sum(waits <= 1.5)}; at worst after {waits.max():.2f} s")
 
 

@@ -22,7 +22,7 @@ class Ur(ScaleRelay):
         if not fraction:
             self.play.forget()
             self.has_paused |= self.pause.set()
-        else:
+        elif not self.pause.is_pending:
             self.has_paused |= self.pause.is_confirmed
             if not self.has_paused or (is_set and self.play.set()):
                 self.has_paused = False

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from .geometry.camera import Camera
+from .geometry.camera import Camera, pinhole
 from .geometry.frame import Frame
 from .io.pictures import checked_picture
 from .methods.by_color import ColorFinder
@@ -139,7 +139,7 @@ class HandPipeline:
         trial._surroundings = Surroundings()
         trial.reset()
         for index, view in enumerate(views := list(rehearsal())):
-            trial.process(view.bgr, index / 30, view.depth)
+            trial.process(view.bgr, index / 30, view.depth, pinhole(192, 144, 170))
         if settings.method != "guided":  # which reduce a large picture
             trial.process(views[0].bgr.repeat(5, axis=0).repeat(5, axis=1), 1.0)
 

@@ -82,6 +82,20 @@ def test_depth_finds_what_has_the_tables_color_and_measures_it(pipeline):
     assert intrusion.extent[:2] == pytest.approx(0.11, abs=0.015)
 
 
+def test_the_end_of_an_arm_counts_though_it_is_flat_or_has_no_depth(pipeline):
+    for tip in (0.8, 0):
+
+        def reach(bgr, depth, t, tip=tip):
+            arm(bgr, (160, 80))
+            arm(depth, (160, 80), 0.7)
+            disc(depth, (160, 90), tip, 30)
+
+        cell = Cell(pipeline, has_depth=True)
+        cell.run(0.2)
+        (intrusion,) = cell.run(0, reach)[0].intrusions
+        assert intrusion.position[1] - intrusion.extent[1] / 2 < -0.12
+
+
 def test_a_hands_arm_is_an_intrusion_that_the_hand_explains_and_ranges(pipeline):
     bench = Bench([Actor(lambda t: Pose(0, max(0.5 - t, 0)), LIGHT)])
     *_, (view, result) = play(pipeline, bench, 1)

@@ -78,9 +78,10 @@ def test_two_cameras(ros, launch):
 
 
 def test_the_demo_prints_hands_saves_an_overlay_and_ends(ros, tmp_path):
-    command = [ROOT / "scripts/demo", "--seconds", "2", "-o", tmp_path / "demo.png"]
+    command = [ROOT / "scripts/demo", "--seconds", "6", "-o", tmp_path / "demo.png"]
     printed = subprocess.run(
         command, capture_output=True, text=True, timeout=300, check=True
     ).stdout
-    assert "2 hands; hand 1" in printed
+    assert "1 hands; hand 1" in printed
+    assert "the robot is stopped" in printed
     assert cv2.imread(str(tmp_path / "demo.png")).shape == (480, 640, 3)

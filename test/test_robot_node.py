@@ -133,6 +133,8 @@ def test_the_limiter_takes_the_worst_of_several_cameras(ros):
     }
     ros.wait(lambda: all(p.get_subscription_count() for own in topics.values() for p in own), 60)
 
+    ros.next("speed_scale")
+
     def scale(left, right, state=OK):
         for _ in range(8):
             for side, distance, own in (("left", left, OK), ("right", right, state)):

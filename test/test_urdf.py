@@ -25,8 +25,8 @@ CHAIN = """<robot name="r">
 
 
 def one_mesh(name, scale=""):
-    shape = f'<mesh filename="{name}" {scale}/>'
-    return f'<robot name="r"><link name="a"><visual><geometry>{shape}</geometry></visual></link></robot>'
+    shape = f'<geometry><mesh filename="{name}" {scale}/></geometry>'
+    return f'<robot name="r"><link name="a"><visual>{shape}</visual></link></robot>'
 
 
 def loaded(path, text, encoding="utf-8", **settings):

@@ -5,6 +5,7 @@ import numpy as np
 
 from ..geometry.frame import Frame
 from ..result import Hand, HandState, Intrusion, RangeSource, Roi
+from ..runtime.jit import kernel
 from ..scene.cell.depth_change import tolerance
 from ..scene.cell.intrusions import Blob, painted
 from ..scene.cell.watch import Change
@@ -19,7 +20,8 @@ def report_intrusions(
     change: Change, frame: Frame, hands: list[Hand], robot: np.ndarray | None
 ) -> list[Intrusion]:
     """`robot` is the thumbnail's mask of it."""
-    scale = np.divide(frame.bgr.shape[1::-1], change.raised.shape[::-1])
+    (height, width), (rows, columns) = frame.bgr.shape[:2], change.raised.shape
+    scale = width / columns, height / rows
     intrusions = []
     for blob in change.blobs:
         intrusion = Intrusion(*_enlarged(blob, scale))
@@ -36,20 +38,17 @@ def report_intrusions(
     return intrusions
 
 
-def _enlarged(blob: Blob, scale: np.ndarray) -> tuple[Roi, np.ndarray]:
-    (x0, y0), (x1, y1) = np.rint(np.reshape(blob.box, (2, 2)) * scale).astype(int).tolist()
+def _enlarged(blob: Blob, scale: tuple[float, float]) -> tuple[Roi, np.ndarray]:
+    x0, y0, x1, y1 = (round(at * by) for at, by in zip(blob.box, 2 * scale, strict=True))
     roi = Roi(x0, y0, max(x1 - x0, 1), max(y1 - y0, 1))
     return roi, cv2.resize(blob.mask, roi[2:], interpolation=cv2.INTER_NEAREST)
 
 
-def _touches(blob: Blob, hand: Hand, scale: np.ndarray) -> bool:
+def _touches(blob: Blob, hand: Hand, scale: tuple[float, float]) -> bool:
     x, y, width, height = hand.roi
-    (x0, y0), (x1, y1) = np.array([(x, y), (x + width, y + height)]) / scale - blob.box[:2]
-    return bool(
-        blob.mask[
-            max(int(y0), 0) : max(int(y1) + 1, 0), max(int(x0), 0) : max(int(x1) + 1, 0)
-        ].any()
-    )
+    x0, x1 = (max(int(at / scale[0]) - blob.box[0], 0) for at in (x, x + width + scale[0]))
+    y0, y1 = (max(int(at / scale[1]) - blob.box[1], 0) for at in (y, y + height + scale[1]))
+    return bool(blob.mask[y0:y1, x0:x1].any())
 
 
 def _locate(
@@ -61,34 +60,48 @@ def _locate(
 ) -> None:
     """By depth, or else at the ranges of its hands. Without either its range stays unknown."""
     assert frame.camera
-    inside, depth, rays = blob.mask > 0, change.depth, frame.camera.grid(change.raised.shape)
+    mask, depth, rays = blob.mask, change.depth, frame.camera.grid(change.raised.shape)
     ranged = [h for h in hands if h.position is not None and h.state != HandState.COLOR_ONLY]
-    if (
-        depth is not None
-        and np.count_nonzero(depth[blob.window][inside]) > _LEAST_VALID * blob.area
-    ):
-        inside &= depth[blob.window] > 0
-        raised = inside & (change.raised[blob.window] > 0)
-        # The rest of a thing that stands clear of the cell is its rim and its shadow.
-        inside = raised if np.count_nonzero(raised) > 0.6 * np.count_nonzero(inside) else inside
-        source, ranges = RangeSource.MEASURED, depth[blob.window][inside]
-        ordered, stray = np.sort(ranges), int(_STRAY * len(ranges))
-        ranges = ranges.clip(ordered[stray], ordered[-1 - stray])
-        uncertainty = float(tolerance(ordered[len(ordered) // 2]))
+    if depth is not None and cv2.countNonZero(depth[blob.window] * mask) > _LEAST_VALID * blob.area:
+        raised = mask & change.raised[blob.window]
+        if cv2.countNonZero(raised) > blob.area / 4:  # its rim then shows what lies behind it
+            mask = raised | cv2.erode(mask, np.ones((5, 5), np.uint8), borderValue=0)
+        source, ranges = RangeSource.MEASURED, depth[blob.window][mask > 0]
+        ordered = np.sort(ranges[ranges > 0] if ranges.any() else depth[depth > 0])
+        stray, median = int(_STRAY * len(ordered)), ordered[len(ordered) // 2]
+        ranges = np.where(ranges, ranges.clip(ordered[stray], ordered[-1 - stray]), median)
+        uncertainty = float(tolerance(median))
     elif ranged:
-        source = RangeSource.ESTIMATED
-        ranges = np.resize([hand.position[2] for hand in ranged], blob.area)  # type: ignore[index]
+        source, ranges = RangeSource.ESTIMATED, np.empty(blob.area, np.float32)
+        for index, hand in enumerate(ranged):
+            assert hand.position is not None
+            ranges[index :: len(ranged)] = hand.position[2]
         uncertainty = max(hand.range_uncertainty or 0.0 for hand in ranged)
     else:
-        intrusion.points = rays[blob.window][inside]
-        return
-    points = rays[blob.window][inside] * ranges[:, None]
-    low, high = points.min(axis=0), points.max(axis=0)
-    pixel = high[2] * abs(rays[0, -1, 0] - rays[0, 0, 0]) / rays.shape[1]
-    intrusion.position = (low + high) / 2
-    intrusion.extent = np.maximum(high - low + 2 * pixel, _LEAST_THICKNESS)
-    intrusion.range_source, intrusion.range_uncertainty = source, uncertainty
-    intrusion.points = points
+        source, ranges, uncertainty = RangeSource.UNKNOWN, np.ones(blob.area, np.float32), 0.0
+    intrusion.points, low, high = _points(rays, mask, blob.box[0], blob.box[1], ranges)
+    if source != RangeSource.UNKNOWN:
+        pixel = high[2] * abs(rays[0, -1, 0] - rays[0, 0, 0]) / rays.shape[1]
+        intrusion.position = (low + high) / 2
+        intrusion.extent = np.maximum(high - low + 2 * pixel, _LEAST_THICKNESS)
+        intrusion.range_source, intrusion.range_uncertainty = source, uncertainty
+
+
+@kernel
+def _points(
+    rays: np.ndarray, mask: np.ndarray, left: int, top: int, ranges: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mask's pixels at these depths, and the corners of the box round them."""
+    points, count = np.empty((len(ranges), 3), np.float32), 0
+    low, high = np.full(3, np.inf), np.full(3, -np.inf)
+    for y in range(mask.shape[0]):
+        for x in range(mask.shape[1]):
+            if mask[y, x]:
+                for axis in range(3):
+                    value = points[count, axis] = rays[top + y, left + x, axis] * ranges[count]
+                    low[axis], high[axis] = min(low[axis], value), max(high[axis], value)
+                count += 1
+    return points, low, high
 
 
 def _extend(intrusion: Intrusion, blob: Blob, robot: np.ndarray, rays: np.ndarray) -> None:

@@ -40,6 +40,12 @@ class Switch:
         return self._confirmed == request
 
     @property
+    def is_pending(self) -> bool:
+        return (
+            self._call is not None and not self._call[1].done() and self._client.service_is_ready()
+        )
+
+    @property
     def is_confirmed(self) -> bool:
         """Whether the latest request has succeeded, even if `set` has not been called since."""
         if not (self._call and self._call[1].done()):

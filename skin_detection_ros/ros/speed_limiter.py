@@ -32,7 +32,7 @@ _TOPICS = {"hand/status": HandStatus, "hand/roi": HandArray, "hand/separation": 
 class _Camera:
     """The latest message on each of one camera's topics."""
 
-    def __init__(self, node: Node, namespace: str, on_news: Callable[["_Camera"], None]) -> None:
+    def __init__(self, node: Node, namespace: str, on_news: Callable[[str], None]) -> None:
         self.prefix = f"{namespace.rstrip('/')}/" if namespace else ""
         self.latest: dict[str, Any] = {topic: kind() for topic, kind in _TOPICS.items()}
         self._heard_at, self._on_news = dict.fromkeys(_TOPICS, -math.inf), on_news
@@ -41,7 +41,7 @@ class _Camera:
 
     def _hear(self, topic: str, message: Any) -> None:
         self.latest[topic], self._heard_at[topic] = message, time.monotonic()
-        self._on_news(self)
+        self._on_news(topic)
 
     def decide(self, robot: np.ndarray | None, limits: Limits) -> Decision:
         status, hands, separation = self.latest.values()
@@ -98,9 +98,10 @@ class SpeedLimiter(Node):
     def _gestures(self) -> set[str]:
         return {h.gesture for camera in self._cameras for h in camera.latest["hand/roi"].hands}
 
-    def _on_news(self, camera: _Camera) -> None:
-        is_ok = all(c.latest["hand/status"].state == HandStatus.OK for c in self._cameras)
-        self._paused = is_paused(self._paused, self._gestures(), is_ok)
+    def _on_news(self, topic: str) -> None:
+        if topic == "hand/roi":
+            is_ok = all(c.latest["hand/status"].state == HandStatus.OK for c in self._cameras)
+            self._paused = is_paused(self._paused, self._gestures(), is_ok)
         self._publish()
 
     def _on_resume(self, request: Any, response: Any) -> Any:

@@ -91,7 +91,8 @@ def empty_share(scene: Scene, seen: Observation) -> float:
     if scene.empty is None:
         return 0.0
     empty = scene.sample(scene.empty & ~scene.moving, seen.window, len(seen.outline))
-    return np.count_nonzero(empty[seen.outline > 0] > 127) / max(np.sum(seen.outline > 0), 1)
+    own = empty[seen.outline > 0]
+    return np.count_nonzero(own > 127) / max(len(own), 1)
 
 
 def carry(bgr: np.ndarray, scene: Scene, expected: Observation, palette: Palette) -> Observation:

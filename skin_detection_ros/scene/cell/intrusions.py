@@ -9,6 +9,7 @@ from ...geometry.regions import Regions
 from ...runtime.jit import kernel
 
 HAND_SIZED, _LEAST_AT_EDGE = 0.002, 0.0005  # of the picture
+_HAND_AT_A_METRE, _FARTHEST_HAND = 40, 2.5  # pixels, through a wide lens; and metres
 _LARGEST_PART = 0.05
 _FASTEST = 4.0  # picture widths a second
 _REMAINDER = 0.45  # of its greatest area, under which whatever brought a thing has left it
@@ -63,6 +64,7 @@ def find_blobs(
     changed: np.ndarray,
     masks: Masks,
     colors: tuple[np.ndarray, np.ndarray],
+    depth: np.ndarray | None,
     hidden: np.ndarray,
     earlier: list[Blob],
     interval: float,
@@ -72,52 +74,48 @@ def find_blobs(
     if not len(regions.areas):
         return []
     labels, reach = regions.labels(), _FASTEST * max(changed.shape) * interval
-    counts = np.array([regions.sums(mask) for mask in masks]).T // 255
-    steps = _outline_steps(labels, len(counts), *colors, hidden)
+    sums = _tally(labels, len(regions.areas), masks[:], *colors, hidden).tolist()
     blobs = []
     for n in np.flatnonzero(regions.areas >= _LEAST_AT_EDGE * pixels).tolist():
         x0, y0, x1, y1 = box = tuple(regions.boxes[n].tolist())
-        area, (edge, hands, arms, held, suspect, raised, moved, by_robot) = (
-            int(regions.areas[n]),
-            counts[n].tolist(),
-        )
+        area, mask = int(regions.areas[n]), regions.cut_out(n)
+        edge, hands, arms, held, suspect, raised, moved, by_robot, step, step_before = sums[n]
         near = [blob for blob in earlier if blob.gap(box) <= reach + 1]
-        same = [b for b in near if ((labels[b.window] == n + 1) & (b.mask > 0)).any()]
-        if not edge and area < HAND_SIZED * pixels / (1 + bool(same)):
+        same = [b for b in near if not b.gap(box) and b.mask[labels[b.window] == n + 1].any()]
+        least = HAND_SIZED * pixels / (1 + bool(same))
+        if area < least and depth is not None and raised > area / 2:  # it may just be far
+            z = float(np.median(depth[y0:y1, x0:x1][mask > 0]))
+            least = _HAND_AT_A_METRE / min(max(z, 0.1), _FARTHEST_HAND) ** 2
+        if area < least and not edge:
             continue
         is_still = bool(same) and moved <= 0.02 * area + 1
         still_time = min(blob.still_time for blob in same) + interval if is_still else 0.0
         peak = max((max(b.peak, min(b.area, area) * (b.peak > 0)) for b in same or near), default=0)
-        to_edge = min(x0, y0, changed.shape[1] - x1, changed.shape[0] - y1)
-        has_travelled = any(max(map(abs, np.subtract(b.box, box))) > 1 for b in same) and moved
-        if not peak and (edge or has_travelled or (not same and to_edge < reach)):
-            peak = area
-        now, before = steps[n]
+        if not peak:
+            to_edge = min(x0, y0, changed.shape[1] - x1, changed.shape[0] - y1)
+            has_travelled = moved and any(np.abs(np.subtract(b.box, box)).max() > 1 for b in same)
+            peak = area if edge or has_travelled or (not same and to_edge < reach) else 0
         is_suspect = suspect > 0.7 * area
-        is_bare = before > (_SUSPECT_BARE if is_suspect else _BARE) * now
+        is_bare = step_before > (_SUSPECT_BARE if is_suspect else _BARE) * step
         is_bare &= not hands and raised < 0.1 * area
-        is_lasting = edge or hands or held > 0.25 * area or area > _LARGEST_PART * pixels
-        is_lasting = is_lasting or area > _REMAINDER * peak > 0
-        if is_bare and is_suspect:
-            still_time = np.inf
-        mask, is_resting = regions.cut_out(n), bool(is_lasting) and not edge and moved < 0.1 * area
-        blobs.append(
-            Blob(
-                box,
-                mask,
-                area,
-                hands > 0,
-                arms > 0.7 * area,
-                bool(is_lasting),
-                peak,
-                still_time,
-                is_bare,
-                bool(same),
-                edge > 0,
-                by_robot > 0,
-                is_resting,
-            )
+        is_lasting = edge > 0 or hands > 0 or held > 0.25 * area or area > _LARGEST_PART * pixels
+        is_lasting |= area > _REMAINDER * peak > 0
+        blob = Blob(
+            box,
+            mask,
+            area,
+            has_hand=hands > 0,
+            is_arm=arms > 0.7 * area,
+            is_lasting=is_lasting,
+            peak=peak,
+            still_time=np.inf if is_bare and is_suspect else still_time,
+            is_bare=is_bare,
+            is_followed=bool(same),
+            is_at_edge=edge > 0,
+            is_by_robot=by_robot > 0,
+            is_resting=is_lasting and not edge and moved < 0.1 * area,
         )
+        blobs.append(blob)
     return blobs
 
 
@@ -149,25 +147,35 @@ def tidied(changed: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _outline_steps(
-    labels: np.ndarray, count: int, now: np.ndarray, before: np.ndarray, hidden: np.ndarray
+def _tally(
+    labels: np.ndarray,
+    count: int,
+    masks: tuple,
+    now: np.ndarray,
+    before: np.ndarray,
+    hidden: np.ndarray,
 ) -> np.ndarray:
-    """How strong an edge (n, 2) each region's outline is, in the frame and in the reference."""
+    """Each region's pixels in each mask, and then how strong an edge its outline is in the frame
+    and in the reference."""
     height, width = labels.shape
-    steps = np.zeros((count, 2))
+    sums = np.zeros((count, len(masks) + 2))
+    for n, mask in enumerate(masks):
+        for y in range(height):
+            for x in range(width):
+                if labels[y, x] and mask[y, x]:
+                    sums[labels[y, x] - 1, n] += 1
     for y in range(height):
         for x in range(width):
             label = labels[y, x]
-            if label == 0:
-                continue
             for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+                if label == 0:
+                    break
                 oy, ox, iy, ix = y + 2 * dy, x + 2 * dx, y - dy, x - dx
-                if 0 <= oy < height and 0 <= ox < width and not labels[y + dy, x + dx]:
-                    if hidden[oy, ox]:
-                        continue
+                is_outside = 0 <= oy < height and 0 <= ox < width and not labels[y + dy, x + dx]
+                if is_outside and not hidden[oy, ox]:
                     if not (0 <= iy < height and 0 <= ix < width and labels[iy, ix]):
                         iy, ix = y, x
                     for c in range(3):
-                        steps[label - 1, 0] += abs(now[iy, ix, c] - now[oy, ox, c])
-                        steps[label - 1, 1] += abs(before[iy, ix, c] - before[oy, ox, c])
-    return steps
+                        sums[label - 1, -2] += abs(now[iy, ix, c] - now[oy, ox, c])
+                        sums[label - 1, -1] += abs(before[iy, ix, c] - before[oy, ox, c])
+    return sums

@@ -91,7 +91,7 @@ class Watch:
         )
         seconds = min(interval, _MOST_INTERVAL) + self._unseen_time
         colors = color, reference.color
-        blobs = find_blobs(changed & watched, masks, colors, hidden, self._blobs, seconds)
+        blobs = find_blobs(changed & watched, masks, colors, depth, hidden, self._blobs, seconds)
         if robot is not None:
             blobs = [
                 blob for blob in blobs if not _is_robots_light(blob, seen, raised, robot, reference)
