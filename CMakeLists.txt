@@ -27,6 +27,7 @@ install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME hand_no
 install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME camera_node)
 install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME speed_limiter)
 install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME moveit_bridge)
+install(PROGRAMS scripts/run-node DESTINATION lib/${PROJECT_NAME} RENAME monitor)
 install(PROGRAMS scripts/skin-detection DESTINATION bin)
 install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 

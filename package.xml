@@ -29,6 +29,7 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <!-- The rest of setup.cfg's requirements come through pip: see docs/install.md. -->
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

@@ -22,6 +22,7 @@ ARGUMENTS = {
     "params_file": ("", "A parameter file; config/hand.yaml is an example."),
     "namespace": ("", "For both nodes and all their topics."),
     "use_sim_time": ("false", "Follow /clock. With `source`, the camera publishes it."),
+    "monitor": ("false", "Serve the page on which to watch and tune, at http://127.0.0.1:8080/."),
     "rviz": ("false", "Open RViz on the overlay and the markers."),
 }
 TOPICS = {
@@ -40,9 +41,9 @@ def _end_launch(event: object, context: LaunchContext) -> None:
 def _nodes(context: LaunchContext) -> list[Action]:
     refuse_unknown_arguments(__file__, ARGUMENTS)
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
-    sim_time, rviz = (
+    sim_time, rviz, monitor = (
         evaluate_condition_expression(context, [LaunchConfiguration(name)])
-        for name in ("use_sim_time", "rviz")
+        for name in ("use_sim_time", "rviz", "monitor")
     )
     if given["source"] and given["image_topic"]:
         raise RuntimeError("Give source:= or image_topic:=, not both.")
@@ -59,7 +60,7 @@ def _nodes(context: LaunchContext) -> list[Action]:
             remappings=[(ours, given[name]) for name, ours in TOPICS.items() if given[name]],
             additional_env=transport_settings(executable),
             output="screen",
-            on_exit=_end_launch,
+            on_exit=None if executable == "monitor" else _end_launch,  # the cell needs no page
         )
 
     nodes = [node("hand_node", **settings_for(given["source"]))]
@@ -73,6 +74,8 @@ def _nodes(context: LaunchContext) -> list[Action]:
         if given["namespace"].strip("/"):
             camera["frame_id"] = f"{given['namespace'].strip('/')}/camera_optical_frame"
         nodes.append(node("camera_node", **camera))
+    if monitor:
+        nodes.append(node("monitor"))
     if rviz:
         view = Path(get_package_share_directory(PACKAGE), "config", "hand.rviz")
         frame = f"{given['namespace'].strip('/')}/camera_optical_frame".lstrip("/")

@@ -39,6 +39,7 @@ class HandPipeline:
         self._models = Models(settings or Settings())
         self._config, self._surroundings = TrackerConfig(), Surroundings()
         self.adapting = True  # while false, known colors and the background are not learnt again
+        self.may_store = True  # while false, a missing `reference_file` is not written
         self.reset()
 
     @property
@@ -69,6 +70,13 @@ class HandPipeline:
     def describe_robot(self, urdf: str) -> None:
         """Give the text of a URDF, which is used unless `robot_description` is set."""
         self._models = Models(self.settings, self._models, urdf=urdf)
+
+    def process_frame(self, frame: Frame) -> Result:
+        """`process`, for a frame of a source."""
+        model, pose = self.robot.model if self.robot else None, frame.camera_pose
+        if model and frame.pose_in:
+            pose = frame.pose_in(model.kinematics.root)
+        return self.process(frame.bgr, frame.stamp, frame.depth, frame.camera, frame.joints, pose)
 
     @property
     def robot(self) -> Robot | None:
@@ -104,6 +112,7 @@ class HandPipeline:
 
         hands, people = self._finder.find(frame, models)
         self._ranging.locate(hands, frame, is_timed)
+        self._surroundings.cell.may_store = self.may_store
         around = self._surroundings.observe(
             frame, as_taken, moment, sight, hands, people, self._ranging, models, self.adapting
         )

@@ -190,12 +190,23 @@ class Settings:
         for text in filter(str.strip, getattr(self, name).split(";")):
             values = _numbers(text)
             corners = list(zip(values[::2], values[1::2], strict=False))
-            if len(corners) < 3 or len(values) % 2 or not all(0 <= value <= 1 for value in values):
-                raise InputError(f"{name} needs three or more corners, {_POLYGONS} Got {text!r}.")
+            if (
+                not 3 <= len(corners) <= 500
+                or len(values) % 2
+                or not all(0 <= value <= 1 for value in values)
+            ):
+                raise InputError(
+                    f"{name} needs three or more corners (at most 500), {_POLYGONS} Got {text!r}."
+                )
             x0, y0 = corners[0]
             fan = itertools.pairwise((x - x0, y - y0) for x, y in corners)
             if all(abs(ax * by - ay * bx) < 1e-9 for (ax, ay), (bx, by) in fan):
                 raise InputError(f"{name} has no area: {text!r}. Move a corner off the line.")
+            if _crosses_itself(corners):
+                raise InputError(
+                    f"{name} crosses itself: {text!r}. Give the corners in order round it, and "
+                    'put ";" between two polygons.'
+                )
             polygons.append(corners)
         return polygons
 
@@ -210,6 +221,26 @@ def _numbers(text: str) -> list[float]:
     except ValueError:
         return []
     return values if all(map(math.isfinite, values)) else []
+
+
+def _crosses_itself(corners: list[tuple[float, float]]) -> bool:
+    """Whether two sides meet that are no neighbors. The first corner may come again at the end."""
+    points = [complex(*corner) for corner, _ in itertools.groupby(corners)]
+    points = points[:-1] if points[0] == points[-1] else points
+    sides = list(zip(points, points[1:] + points[:1], strict=True))
+
+    def side_of(a: complex, b: complex, point: complex) -> float:
+        return round(((b - a).conjugate() * (point - a)).imag, 9)
+
+    for (i, (a, b)), (j, (c, d)) in itertools.combinations(enumerate(sides), 2):
+        ours, theirs = (side_of(a, b, c), side_of(a, b, d)), (side_of(c, d, a), side_of(c, d, b))
+        meet = math.prod(ours) <= 0 and math.prod(theirs) <= 0
+        if not any(ours):  # they lie on one line
+            low, high = sorted(((point - a) / (b - a)).real for point in (c, d))
+            meet = low <= 1 and high >= 0
+        if meet and 1 < j - i < len(sides) - 1:
+            return True
+    return False
 
 
 def no_such(kind: str, name: str, known: Iterable[str]) -> str:

@@ -1,3 +1,4 @@
+import itertools
 import math
 import signal
 import subprocess
@@ -23,6 +24,7 @@ from visualization_msgs.msg import MarkerArray
 
 from skin_detection_ros.ros.environment import node_command
 from skin_detection_ros.ros.messages import byte_array, camera_message, image_message, seconds_of
+from skin_detection_ros.ros.robot_inputs import LATCHED
 from skin_detection_ros.settings import METHODS, SPECS
 from skin_detection_ros.simulation.bench import Bench
 
@@ -139,7 +141,7 @@ def test_a_parameter_file_that_would_miss_the_node_is_refused(ros, tmp_path, tit
 
 def test_a_parameter_file_may_be_shared_with_other_nodes(ros, tmp_path):
     text = """
-        /**: {ros__parameters: {robot_name: arm}}
+        /**: {ros__parameters: {robot_name: arm, tf_timeout: 0.2}}
         depth_driver: {ros__parameters: {min_depth: 0.3, exposure: 5}}
         other_cell:
           hand_segmentation: {ros__parameters: {release_time: 5}}\t# a tab
@@ -147,6 +149,7 @@ def test_a_parameter_file_may_be_shared_with_other_nodes(ros, tmp_path):
     with_file(ros, tmp_path / "p.yaml", text)
     assert (ros.get("release_time"), ros.get("min_depth")) == (1, 0)
     assert "'robot_name'" in ros.log
+    assert "under 'depth_driver'" in ros.log
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -214,13 +217,37 @@ def test_late_or_unaligned_depth_keeps_the_2d_result(ros):
     assert "'depth_camera'" in ros.log
 
 
+def test_a_latched_camera_info_and_compressed_depth_at_five_frames_a_second(ros):
+    infos = ros.node.create_publisher(CameraInfo, "camera/camera_info", LATCHED)
+    infos.publish(camera_message(BENCH.camera, (240, 320), ros.header()))
+    depths = ros.node.create_publisher(CompressedImage, "depth/compressedDepth", RELIABLE)
+    png = cv2.imencode(".png", np.uint16(1000 * BENCH.view(0).depth))[1].tobytes()
+    data, ticks = byte_array(np.frombuffer(bytes(12) + png, np.uint8)), itertools.count()
+
+    def make():
+        if next(ticks) % 4 == 0:
+            image = ros.good_image()
+            depths.publish(CompressedImage(header=image.header, format="16UC1", data=data))
+            return image
+
+    ros.make, remap = make, "camera/aligned_depth/image_raw:=depth/compressedDepth"
+    ros.spawn([*node_command("hand_node", ros.namespace, {}), "-r", remap])
+    ros.start("speed_limiter", robot_position=[0, 0, 3])
+    ros.start_camera()
+    ros.next("speed_scale", lambda scale: scale.data == 1, timeout=120)
+    assert ros.next("hand/roi").hands[0].range_source == Hand.RANGE_MEASURED
+    assert {scale.data for scale in ros.during("speed_scale", 1.5)} == {1}
+
+
 def test_lifecycle_and_services(ros):
     def change(transition):
         assert ros.call(ChangeState, "change_state", transition=Transition(id=transition)).success
 
     ros.start("hand_node", autostart=False)
     ros.start_camera()
-    ros.wait_for_state(HandStatus.STARTING, timeout=60)
+    ros.wait_for_state(HandStatus.BLIND, "not active", timeout=60)
+    for id_ in (Transition.TRANSITION_ACTIVATE, 200):
+        assert not ros.call(ChangeState, "change_state", transition=Transition(id=id_)).success
     change(Transition.TRANSITION_CONFIGURE)
     assert not ros.heard["hand/roi"]
     change(Transition.TRANSITION_ACTIVATE)

@@ -6,8 +6,8 @@ import trimesh
 import yourdfpy
 
 from skin_detection_ros.errors import InputError
+from skin_detection_ros.io.joint_history import JointHistory
 from skin_detection_ros.robot.description import parse_urdf
-from skin_detection_ros.robot.joint_history import JointHistory
 from skin_detection_ros.robot.kinematics import Kinematics
 from skin_detection_ros.robot.loading import load_robot
 from skin_detection_ros.settings import Settings

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..io.files import write_atomically
+    from ..io.output_folder import OutputFolder
     from ..io.pictures import write_picture
     from ..offline import evaluation
     from ..offline.datasets import find_labelled
@@ -29,8 +29,10 @@ def run(args: argparse.Namespace) -> None:
     from ..pipeline import HandPipeline
 
     settings = settings_of(args)
+    output = OutputFolder(args.output, "scores.json", "worst.png", "clips.png", "boxes.png")
     sets, clips, boxes = find_labelled(args.folders)
     pipeline = HandPipeline(settings)
+    pipeline.may_store = False
     report: dict[str, object] = {}
     tables, pictures = [], {}
     if sets:
@@ -53,8 +55,10 @@ def run(args: argparse.Namespace) -> None:
         report["boxes"] = rows
         tables.append(format_table(rows, "boxes"))
     text = json.dumps(report, indent=2)
-    write_atomically(args.output / "scores.json", text.encode())
+    with output.text("scores.json") as file:
+        file.write(text)
     for name, picture in pictures.items():
-        write_picture(args.output / name, picture)
+        with output.writing(name) as path:
+            write_picture(path, picture)
     written = f"scores.json and {', '.join(pictures)} are in {args.output}"
     print(text if args.json else "\n\n".join([*tables, written]))

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from ..errors import InputError, remedy_for
-from . import calibrate, evaluate, models, segment, train, train_gestures
+from . import calibrate, evaluate, models, replay, segment, train, train_gestures
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -12,7 +12,7 @@ def main(argv: list[str] | None = None) -> int:
         prog="skin-detection", description="Find human hands in pictures. Not safety-rated."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (segment, evaluate, calibrate, train, train_gestures, models):
+    for module in (segment, replay, evaluate, calibrate, train, train_gestures, models):
         name = module.__name__.rpartition(".")[2].replace("_", "-")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

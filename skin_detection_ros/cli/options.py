@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from zipfile import is_zipfile
+from zipfile import ZipFile, is_zipfile
 
 from ..errors import InputError
 from ..settings import SPECS, Settings, parse_assignment
@@ -34,8 +34,14 @@ def add_model(parser: argparse.ArgumentParser, setting: str) -> None:
 
 def check_output(model: Path) -> None:
     """Refuse before the work, and not after it."""
-    if model.is_dir() or (model.exists() and model.suffix != ".npz" and not is_zipfile(model)):
+    picture, arrays = model.with_name(f"{model.name}.png"), []
+    if model.is_file() and is_zipfile(model):
+        with ZipFile(model) as archive:
+            arrays = archive.namelist()
+    if model.exists() and ("format_version.npy" not in arrays or "reference_color.npy" in arrays):
         raise InputError(f"{model} exists and is no model. Give -o a new name, such as model.npz.")
+    if picture.exists() and not model.exists():
+        raise InputError(f"{picture} would be overwritten. Move it, or give -o a new name.")
 
 
 def add_topic(parser: argparse.ArgumentParser) -> None:

@@ -27,6 +27,7 @@ def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from ..io.opening import open_source
+    from ..io.output_folder import OutputFolder
     from ..io.pictures import write_picture
     from ..output.overlay import draw_overlay
     from ..pipeline import HandPipeline
@@ -36,15 +37,15 @@ def run(args: argparse.Namespace) -> None:
     if args.frames is not None and args.frames < 1:
         raise InputError(f"--frames must be 1 or more, not {args.frames}.")
     source = open_source(args.input, topic=args.topic)
-    masks, overlays, log = (args.output / name for name in ("masks", "overlays", "hands.jsonl"))
-    _refuse_to_overwrite(source.files, masks, overlays)
+    output = OutputFolder(args.output, "masks/*.png", "overlays/*.jpg", "hands.jsonl")
+    _refuse_to_mix(source.files, args.output / "masks", args.output / "overlays")
     limit = args.frames or (None if source.files else 300)
     pipeline = HandPipeline(settings.changed({"gesture_hold": 1}) if source.stills else settings)
     pipeline.describe_robot(source.urdf)
+    pipeline.may_store = False
     done = hands = failed = 0
     doubts: Counter[Verdict] = Counter()
-    args.output.mkdir(parents=True, exist_ok=True)
-    with log.open("w", encoding="utf-8") as lines:
+    with output.text("hands.jsonl") as lines:
         frames = itertools.islice(source.play(), limit)
         for frame in tqdm(frames, total=limit or source.length, unit="frame", disable=None):
             if isinstance(frame, InputError):
@@ -53,11 +54,11 @@ def run(args: argparse.Namespace) -> None:
                 continue
             if source.stills:
                 pipeline.reset()
-            result = pipeline.process(
-                frame.bgr, frame.stamp, frame.depth, frame.camera, frame.joints, frame.camera_pose
-            )
-            write_picture(masks / f"{frame.name}.png", result.mask)
-            write_picture(overlays / f"{frame.name}.jpg", draw_overlay(frame.bgr, result, settings))
+            result = pipeline.process_frame(frame)
+            with output.writing(f"masks/{frame.name}.png") as path:
+                write_picture(path, result.mask)
+            with output.writing(f"overlays/{frame.name}.jpg") as path:
+                write_picture(path, draw_overlay(frame.bgr, result, settings))
             record = {
                 "name": frame.name,
                 "stamp": round(frame.stamp, 6),
@@ -79,14 +80,10 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{failed} of the inputs could not be read and have no mask; see above.")
 
 
-def _refuse_to_overwrite(inputs: tuple[Path, ...], masks: Path, overlays: Path) -> None:
-    if masks.parent.is_file():
-        raise InputError(f"{masks.parent} is a file. Give -o a folder.")
-    written = {masks.resolve(), overlays.resolve()}
+def _refuse_to_mix(inputs: tuple[Path, ...], *folders: Path) -> None:
+    written = {folder.resolve() for folder in folders}
     for path in inputs:
-        is_labelled_set = path.parent.name == "images" and masks.is_dir()
-        beside = path.parent.with_name("masks").resolve() if is_labelled_set else None
-        if written & {path.parent.resolve(), path.resolve().parent, beside}:
+        if written & {path.parent.resolve(), path.resolve().parent}:
             raise InputError(
-                f"Writing to {masks.parent} could overwrite {path} or its labels. Pick another -o."
+                f"Writing to {folders[0].parent} could overwrite {path}. Pick another -o."
             )

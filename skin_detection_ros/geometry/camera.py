@@ -1,5 +1,6 @@
 """A calibrated camera: pixels to rays."""
 
+import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -7,6 +8,8 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
+
+WIDEST = math.tan(math.radians(82))  # of a fisheye's rays
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,25 @@ class Camera:
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Pixels (n, 2) to the points (n, 3) at z = 1 in the optical frame."""
-        undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
-        points = undistort(pixels.astype(float).reshape(-1, 1, 2), self.matrix, self.distortion)
+        if self.fisheye:
+            return self._fisheye_rays(pixels)
+        # OpenCV's own five rounds are far too few at the rim of a wide lens.
+        undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 4, and 5
+        criteria = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 200, 0.02
+        given = pixels.astype(float).reshape(-1, 1, 2), self.matrix, self.distortion
+        points = undistort(*given, R=None, P=None, criteria=criteria)
         return np.column_stack([points.reshape(-1, 2), np.ones(len(pixels))])
+
+    def _fisheye_rays(self, pixels: np.ndarray) -> np.ndarray:
+        """Those beyond WIDEST, where z says little, are drawn in to it."""
+        offsets = (pixels - self.matrix[:2, 2]) / self.matrix[[0, 1], [0, 1]]
+        angles, radii = (
+            np.linspace(0, math.atan(WIDEST), 400),
+            np.maximum(np.hypot(*offsets.T), 1e-9),
+        )
+        bent = np.maximum.accumulate(angles * np.polyval([*self.distortion[::-1], 1], angles**2))
+        stretch = np.tan(np.interp(radii, bent, angles)) / radii
+        return np.column_stack([offsets * stretch[:, None], np.ones(len(pixels))])
 
     def grid(self, shape: tuple[int, ...]) -> np.ndarray:
         """The rays (h, w, 3) through the pixels of a reduced picture."""

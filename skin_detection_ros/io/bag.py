@@ -1,7 +1,11 @@
 """MCAP and sqlite3 bags as sources."""
 
+import itertools
+import math
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,40 +17,133 @@ from rosbags.typesys import Stores, get_typestore
 
 from ..errors import InputError
 from ..geometry.frame import Frame
-from .encodings import ENCODINGS, decode_camera, decode_color
+from .encodings import ENCODINGS, decode_camera, decode_color, decode_depth
 from .frames import Source
+from .joint_history import JointHistory
 from .media import DEFAULT_RATE
+from .pairing import MOST_WAIT, NEAR
+from .transforms import Transforms
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+_JOINTS, _TRANSFORMS = "sensor_msgs/msg/JointState", "tf2_msgs/msg/TFMessage"
+_LOOK_AHEAD = 0.03  # seconds for which a frame waits for the joint states and transforms after it
 
 
 def open_bag(path: Path, topic: str) -> Source:
-    """`topic` may be empty if the bag has one color topic. CameraInfo is taken from beside it."""
+    """`topic` may be empty if the bag has one color topic. The others are found by that one."""
     with _reading(path) as bag:
         topic = _color_topic(bag, path, topic)
-        length, seconds = bag.topics[topic].msgcount, bag.duration / 1e9
+        images = [c for c in bag.connections if c.topic == topic]
+        times = [at for _, at, _ in itertools.islice(bag.messages(images), 30)]
+        length, depth_topic, urdf = (
+            bag.topics[topic].msgcount,
+            _depth_topic(bag, images[0]),
+            _urdf(bag),
+        )
     info_topic = topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
 
     def play() -> Iterator[Frame | InputError]:
-        camera, index = None, 0
+        recording = _Recording(path, topic, depth_topic, info_topic)
         with _reading(path) as bag:
-            wanted = [c for c in bag.connections if c.topic in (topic, info_topic)]
+            topics, kinds = (topic, depth_topic, info_topic), (_JOINTS, _TRANSFORMS)
+            wanted = [c for c in bag.connections if c.topic in topics or c.msgtype in kinds]
             for connection, nanoseconds, raw in bag.messages(wanted):
-                message: Any = bag.deserialize(raw, connection.msgtype)
-                try:
-                    if connection.topic == info_topic:
-                        camera = decode_camera(message)
-                        continue
-                    name, index = f"{path.stem}_{index:06d}", index + 1
-                    stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9
-                    yield Frame(
-                        decode_color(message), stamp or nanoseconds / 1e9, name, None, camera
-                    )
-                except InputError as error:
-                    yield InputError(f"{path}, {connection.topic}, frame {index}: {error}")
+                yield from recording.ready(nanoseconds / 1e9)
+                recording.add(
+                    connection, bag.deserialize(raw, connection.msgtype), nanoseconds / 1e9
+                )
+        yield from recording.ready(math.inf)
 
-    rate = (length - 1) / seconds if length > 1 and seconds > 0 else DEFAULT_RATE
-    return Source(play, rate, length, (path,))
+    seconds = (times[-1] - times[0]) / 1e9
+    return Source(
+        play, (len(times) - 1) / seconds if seconds else DEFAULT_RATE, length, (path,), urdf=urdf
+    )
+
+
+class _Recording:
+    """Puts a bag's messages together into frames, as the node does with live ones."""
+
+    def __init__(self, path: Path, topic: str, depth_topic: str, info_topic: str) -> None:
+        self._path, self._topic, self._depth_topic, self._info_topic = (
+            path,
+            topic,
+            depth_topic,
+            info_topic,
+        )
+        self._joints, self._transforms, self._count = JointHistory(), Transforms(), 0
+        self._images: deque[tuple[Any, float]] = deque()
+        self._depths: deque[Any] = deque(maxlen=16)
+        self._info: Any = None
+
+    def add(self, connection: Connection, message: Any, received: float) -> None:
+        if connection.topic == self._topic:
+            self._images.append((message, received))
+        elif connection.topic == self._depth_topic:
+            self._depths.append(message)
+        elif connection.topic == self._info_topic:
+            self._info = message
+        elif connection.msgtype == _JOINTS:
+            self._joints.add(_stamp(message), message.name, message.position)
+        else:
+            self._transforms.add(message, connection.topic.endswith("static"))
+
+    def ready(self, now: float) -> Iterator[Frame | InputError]:
+        while self._images and now - self._images[0][1] > (
+            MOST_WAIT if self._depth_topic else _LOOK_AHEAD
+        ):
+            self._count += 1
+            try:
+                yield self._frame(*self._images.popleft())
+            except InputError as error:
+                yield InputError(f"{self._path}, {self._topic}, frame {self._count}: {error}")
+
+    def _frame(self, image: Any, received: float) -> Frame:
+        stamp, bgr = _stamp(image), decode_color(image)
+        camera = decode_camera(self._info, self._topic) if self._info else None
+        if camera:
+            camera.check_size(bgr.shape)
+        depth = min(reversed(self._depths), key=lambda d: abs(_stamp(d) - stamp), default=None)
+        metres = decode_depth(depth) if depth and abs(_stamp(depth) - stamp) <= NEAR else None
+        return Frame(
+            bgr,
+            stamp or received,
+            f"{self._path.stem}_{self._count - 1:06d}",
+            metres if metres is not None and metres.shape == bgr.shape[:2] else None,
+            camera,
+            self._joints.at(stamp),
+            pose_in=partial(self._transforms.pose, image.header.frame_id, stamp),
+            received=received,
+        )
+
+
+def _stamp(message: Any) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
+
+
+def _first(bag: AnyReader, connection: Connection) -> Any:
+    return bag.deserialize(next(iter(bag.messages([connection])))[2], connection.msgtype)
+
+
+def _urdf(bag: AnyReader) -> str:
+    found = [c for c in bag.connections if c.topic.endswith("/robot_description") and c.msgcount]
+    return str(_first(bag, found[0]).data) if found else ""
+
+
+def _depth_topic(bag: AnyReader, color: Connection) -> str:
+    """That of the depth which is aligned to the color, by its frame; or else none."""
+    frame = _first(bag, color).header.frame_id
+    for connection in sorted(bag.connections, key=lambda c: ("depth" not in c.topic, c.topic)):
+        if connection.msgtype in _IMAGES and connection.msgcount:
+            first = _first(bag, connection)
+            kind = first.format if hasattr(first, "format") else first.encoding
+            is_depth = "compressedDepth" in kind or kind in ("16UC1", "32FC1")
+            if (
+                is_depth
+                and first.header.frame_id in (frame, "")
+                and "confidence" not in connection.topic
+            ):
+                return str(connection.topic)
+    return ""
 
 
 @contextmanager
@@ -78,7 +175,7 @@ def _color_topic(bag: AnyReader, path: Path, wanted: str) -> str:
 
 
 def _is_color(bag: AnyReader, connection: Connection) -> bool:
-    first: Any = bag.deserialize(next(iter(bag.messages([connection])))[2], connection.msgtype)
+    first = _first(bag, connection)
     if hasattr(first, "format"):
         return not any(word in first.format for word in ("Depth", "mono", "C1"))
     return first.encoding.lower() in ENCODINGS

@@ -1,5 +1,6 @@
 """The fields of sensor_msgs images to arrays, from a live topic or from a bag."""
 
+import re
 from typing import Any, NamedTuple
 
 import cv2
@@ -80,7 +81,9 @@ def decode_color(message: Any) -> np.ndarray:
 
 
 def decode_depth(message: Any) -> np.ndarray:
-    """A depth Image to metres (h, w). Holes stay as they came: 0, NaN or infinite."""
+    """A depth image to metres (h, w). Holes stay as they came: 0, NaN or infinite."""
+    if hasattr(message, "format"):
+        return _decompress_depth(message)
     check_size(message.width, message.height)
     if message.encoding not in _DEPTH:
         raise InputError(f"Depth is encoded as {message.encoding!r}. Send 16UC1 or 32FC1.")
@@ -89,19 +92,44 @@ def decode_depth(message: Any) -> np.ndarray:
     return np.multiply(depth, metres, dtype=np.float32)
 
 
-def decode_camera(info: Any) -> Camera | None:
-    """A CameraInfo, with its binning and ROI applied. None if it is uncalibrated."""
+def _decompress_depth(message: Any) -> np.ndarray:
+    """compressed_depth_image_transport's: 12 bytes, then a PNG of millimetres or of disparity."""
+    data = np.frombuffer(memoryview(message.data), np.uint8)
+    levels = cv2.imdecode(data[12:], cv2.IMREAD_UNCHANGED) if len(data) > 12 else None
+    if levels is None or levels.dtype != np.uint16 or levels.ndim != 2:
+        raise InputError(
+            f"The compressed depth ({message.format!r}) is no 16-bit PNG. Set the driver's "
+            "compressedDepth format to png."
+        )
+    if not message.format.startswith("32FC1"):
+        return levels * np.float32(0.001)
+    gain, offset = data[4:12].view("<f4")
+    return np.where(levels, gain / np.maximum(levels - offset, np.float32(1e-6)), np.float32(0))
+
+
+def decode_camera(info: Any, image_topic: str = "") -> Camera | None:
+    """A CameraInfo, with its binning and ROI applied. None if it is uncalibrated.
+
+    An image whose topic has `rect` as a word, as in image_rect_color, is described by P alone.
+    """
     matrix, distortion = np.array(info.k, float).reshape(3, 3), np.array(info.d, float)
     if matrix[0, 0] == 0:
         return None
     fisheye = info.distortion_model == "equidistant"
+    if re.search(r"(^|[/_])rect(ified)?($|[/_])", image_topic):
+        projection = np.array(info.p, float).reshape(3, 4)[:, :3]
+        matrix, distortion, fisheye = projection if projection[0, 0] else matrix, np.zeros(5), False
+    if fisheye and len(distortion) > 4:  # Orbbec keeps the order of rational_polynomial
+        is_padded = not distortion[4:].any()
+        if is_padded or (len(distortion) == 8 and not distortion[[2, 3, 6, 7]].any()):
+            distortion = distortion[:4] if is_padded else distortion[[0, 1, 4, 5]]
     known = info.distortion_model in ("plumb_bob", "rational_polynomial", "")
     if not distortion.any() and not fisheye:
         distortion = np.zeros(5)
     elif len(distortion) not in ((4,) if fisheye else (4, 5, 8, 12, 14) if known else ()):
         raise InputError(
             f"CameraInfo has {len(distortion)} coefficients of {info.distortion_model!r}. "
-            "Calibrate as plumb_bob, rational_polynomial or equidistant."
+            "Give 5 of plumb_bob, 8 of rational_polynomial, or 4 of equidistant."
         )
     if not np.isfinite([*matrix.flat, *distortion]).all() or min(matrix[0, 0], matrix[1, 1]) <= 0:
         raise InputError("CameraInfo's k or d is not valid. Calibrate the camera again.")

@@ -1,5 +1,6 @@
 """Cameras, videos and pictures as sources."""
 
+import contextlib
 import itertools
 import time
 from collections import Counter
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from ..errors import InputError
 from ..geometry.frame import Frame
@@ -45,12 +47,10 @@ def open_video(path: Path) -> Source:
     rate, length = _rate(probe), max(int(probe.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
 
     def play() -> Iterator[Frame | InputError]:
-        video = cv2.VideoCapture(str(path.resolve()))
         count, stamp = 0, -1 / rate
-        while (read := video.read())[0]:
-            own = video.get(cv2.CAP_PROP_POS_MSEC) / 1000  # a phone's rate varies
+        for bgr, own in _decoded(path):  # a phone's rate varies
             stamp = own if own > stamp else stamp + 1 / rate
-            yield Frame(read[1], stamp, f"{path.stem}_{count:06d}")
+            yield Frame(bgr, stamp, f"{path.stem}_{count:06d}")
             count += 1
         # Some containers only estimate their length, from that of the sound.
         least = length - 1 - min(0.1 * length, rate)
@@ -61,6 +61,20 @@ def open_video(path: Path) -> Source:
             )
 
     return Source(play, rate, length or None, (path,))
+
+
+def _decoded(path: Path) -> Iterator[tuple[np.ndarray, float]]:
+    """Each frame, upright, and its time. OpenCV 5 would blow out the reds of an HDR video."""
+    import av
+
+    with contextlib.suppress(av.FFmpegError), av.open(str(path.resolve())) as file:
+        video = file.streams.video[0]
+        start = float((video.start_time or 0) * (video.time_base or 0))
+        for packet in file.demux(video):
+            with contextlib.suppress(av.InvalidDataError):  # one damaged frame is not the end
+                for frame in packet.decode():
+                    bgr = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                    yield np.ascontiguousarray(bgr), (frame.time or 0.0) - start
 
 
 def _packets(path: Path) -> int:

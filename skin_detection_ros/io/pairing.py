@@ -9,8 +9,8 @@ import numpy as np
 from ..errors import InputError
 from .encodings import decode_depth
 
-_SAME, _NEAR = 0.005, 0.018  # seconds between stamps. In the second, a fast hand moves 4 cm
-_MOST_WAIT = 0.1  # seconds that an image waits for its depth
+_SAME, NEAR = 0.005, 0.018  # seconds between stamps. In the second, a fast hand moves 4 cm
+MOST_WAIT = 0.1  # seconds that an image waits for its depth
 _MOST_UNPAIRED = 0.3  # seconds for which depth may come and fit no image
 _SILENT = 1.0  # seconds after which depth counts as not coming, and is not waited for
 _KEPT = 8
@@ -25,8 +25,8 @@ class Pair(NamedTuple):
     def metres(self) -> np.ndarray | None:
         if self.is_late:
             raise InputError(
-                f"Depth is late: none comes within {_MOST_WAIT:g} s of its image with a stamp "
-                f"within {1000 * _NEAR:g} ms. Turn on the driver's frame sync."
+                f"Depth is late: none comes within {MOST_WAIT:g} s of its image with a stamp "
+                f"within {1000 * NEAR:g} ms. Turn on the driver's frame sync."
             )
         if self.depth is None:
             return None
@@ -77,7 +77,7 @@ class Pairing:
         passed = 0 if is_tandem else ready - 1
         *_, image = (self._images.popleft() for _ in range(passed + 1))
         depth = min(reversed(self._depths), key=lambda d: abs(d.stamp - image.stamp), default=None)
-        is_paired = depth is not None and abs(depth.stamp - image.stamp) <= _NEAR
+        is_paired = depth is not None and abs(depth.stamp - image.stamp) <= NEAR
         is_coming = depth is not None and now - self._depths[-1].at < _MOST_UNPAIRED
         self._unpaired_since = min(self._unpaired_since, now)
         if is_paired or not is_coming:
@@ -88,6 +88,6 @@ class Pairing:
 
     def _is_ready(self, image: _Arrival, now: float) -> bool:
         """No depth that is still to come could be nearer to it, or it has waited long enough."""
-        if not self._depths or now - image.at >= _MOST_WAIT:
+        if not self._depths or now - image.at >= MOST_WAIT:
             return True
         return any(depth.stamp > image.stamp - _SAME for depth in self._depths)

@@ -34,17 +34,17 @@ class Around(NamedTuple):
 
 class Surroundings:
     def __init__(self) -> None:
-        self._cell, self._depth, self._robot = Cell(), DepthSupply(), Presence()
+        self.cell, self._depth, self._robot = Cell(), DepthSupply(), Presence()
 
     def reset(self, models: Models, keep_reference: bool) -> None:
         self._depth, self._robot = DepthSupply(), Presence()
         if not keep_reference:
-            self._cell.use(models.stored)
-            self._cell.forget()
+            self.cell.use(models.stored)
+            self.cell.forget()
 
     def capture_reference(self, models: Models) -> None:
-        self._cell.use(models.stored)
-        self._cell.capture()
+        self.cell.use(models.stored)
+        self.cell.capture()
         self._depth = DepthSupply()
 
     def observe(
@@ -61,8 +61,8 @@ class Surroundings:
     ) -> Around:
         """`small` is the thumbnail as the camera took it, and `sight` what it says by itself."""
         settings, zones, shape = models.settings, models.zones, small.shape[:2]
-        self._cell.use(models.stored)
-        cell = self._cell if settings.fixed_camera else None
+        self.cell.use(models.stored)
+        cell = self.cell if settings.fixed_camera else None
         depth, depth_fault = self._depth.check(frame, shape, cell, ranging.has_wrong_units)
         robot, robot_fault = self._robot.place(
             models.robot, frame, depth, shape, settings.robot_padding, moment
@@ -75,7 +75,7 @@ class Surroundings:
             sighting = Sighting(small, depth, people, zones.watched(shape), *masks)
             change = cell.observe(sighting, moment.interval, sight.state == Status.OK, adapting)
         else:
-            self._cell.skip(moment.interval)
+            self.cell.skip(moment.interval)
 
         occluded = np.zeros(shape, np.uint8)
         if robot:

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import InputError
 from ..geometry.frame import Frame
 from ..io.media import open_video
-from ..io.tables import read_table
+from ..io.tables import Row, read_table
 from ..result import Roi
 from . import sheets
 from .scores import Mistakes, Report, Summary, ratio
@@ -39,6 +39,20 @@ def find_clips(folder: Path) -> list[Clip]:
     return [clip for path, clip in clips.items() if folder.resolve() in path.parents]
 
 
+def marked_recording(path: Path, table: Path | None) -> Clip | None:
+    """A video's or bag's points, from a table or else from the one beside it or a folder up."""
+    path = path.resolve()
+    nearby = [folder / TABLE for folder in path.parents[:2] if (folder / TABLE).is_file()]
+    clip = Clip(path, {})
+    for file in [table] if table else nearby[:1]:
+        for row in read_table(file, "clip", "frame", "x", "y"):
+            if _is_named(path, row.cells["clip"]):
+                _mark(clip, row)
+    if table and not clip.points:
+        raise InputError(f"{table} has no row whose clip is {path.name!r}. Give that name.")
+    return clip if clip.points else None
+
+
 def _read(table: Path) -> list[Clip]:
     paths = sorted(path for path in table.parent.rglob("[!.]*") if path.suffix.lower() in _VIDEOS)
     clips = [Clip(path, {}) for path in paths]
@@ -51,12 +65,16 @@ def _read(table: Path) -> list[Clip]:
                 f"{row.place}: {name!r} does not name one video in {table.parent}. Give its file "
                 "name, with its folder if that is needed."
             )
-        if not row.number("frame").is_integer():
-            raise InputError(f"{row.place}: the frame is not a whole number. Count frames from 0.")
-        points = named[0].points.setdefault(int(row.number("frame")), [])
-        if row.cells["x"] or row.cells["y"]:
-            points.append((row.number("x", most=1), row.number("y", most=1)))
+        _mark(named[0], row)
     return clips
+
+
+def _mark(clip: Clip, row: Row) -> None:
+    if not row.number("frame").is_integer():
+        raise InputError(f"{row.place}: the frame is not a whole number. Count frames from 0.")
+    points = clip.points.setdefault(int(row.number("frame")), [])
+    if row.cells["x"] or row.cells["y"]:
+        points.append((row.number("x", most=1), row.number("y", most=1)))
 
 
 def _is_named(path: Path, name: str) -> bool:

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from ..errors import InputError
-from ..geometry.camera import Camera
+from ..geometry.camera import WIDEST, Camera
 from ..geometry.frame import Frame
 from ..result import Hand, HandState, RangeSource
 from ..scene.cell.depth_change import tolerance
@@ -120,6 +120,11 @@ def _locate(hand: Hand, frame: Frame, history: _History) -> None:
     rays, (middle, right, below) = rays[:-3], rays[-3:]
     (a, b, _), (c, d, _) = right - middle, below - middle
     pixel_width = math.sqrt(abs(a * d - b * c))  # at z = 1, which the lens distorts
+    if frame.camera.fisheye:
+        if np.hypot(*rays[:, :2].T).max() > 0.999 * WIDEST:
+            hand.points = rays
+            return
+        pixel_width /= math.hypot(*middle) ** 0.5  # a hand far to the side faces the lens
     pixels_a_metre = hand.pixels_a_metre or math.sqrt(len(pixels) * step**2 / _HAND_AREA)
     by_size = hand.range_by_size = 1 / (pixels_a_metre * pixel_width)
     expected = history.expected(by_size, hand.scale_doubt, frame.stamp)

@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..result import Separation
 from ..settings import setting
 
+ROBOT_POSITION = "With no URDF: the robot's x, y, z in metres, in the hands' frame."
 _UNKNOWN_SPEED = 2.0  # metres a second, assumed of a hand until its velocity is known
 
 
@@ -28,7 +29,8 @@ class Limits:
     robot_reaction_time: float = setting(0.1, "Seconds from the exposure until the robot brakes.")
     robot_stopping_time: float = setting(0.2, "Seconds in which it stops from full speed.")
     robot_stopping_distance: float = setting(0.1, "Metres in which it stops from full speed.")
-    timeout: float = setting(0.2, "Seconds of silence on any topic until the scale is 0.")
+    timeout: float = setting(0.2, "Seconds of silence on hand/status until the scale is 0.")
+    frame_timeout: float = setting(0.3, "The same for the topics that come with each frame.")
 
     def __post_init__(self) -> None:
         for spec in fields(self):
@@ -40,6 +42,15 @@ class Limits:
                 )
         if self.slow_distance <= self.stop_distance:
             raise InputError("slow_distance must be greater than stop_distance.")
+
+
+def robot_point(value: object) -> np.ndarray | None:
+    """The parameter `robot_position`, checked."""
+    point = np.array(value, object)
+    is_numbers = all(type(x) in (int, float) and math.isfinite(x) for x in point.flat)
+    if value is not None and not (point.shape == (3,) and is_numbers):
+        raise InputError(f"robot_position is not valid. {ROBOT_POSITION} Write [0.0,-0.3,0.7].")
+    return None if value is None else point.astype(float)
 
 
 class Obstacle(NamedTuple):
@@ -78,7 +89,7 @@ def by_position(
     gaps = np.array([_clearance(obstacle, robot, limits) for obstacle in obstacles])
     is_hand = np.array([obstacle.velocity is not None for obstacle in obstacles], bool)
     if np.isnan(gaps[is_hand]).any():
-        return Decision(0.0, "a hand's distance is unknown; is CameraInfo calibrated?")
+        return Decision(0.0, "a hand's distance is unknown: no CameraInfo, or at a fisheye's rim")
     nearest = np.fmin.reduce(gaps, initial=math.inf)
     scale = _clipped(
         (nearest - limits.stop_distance) / (limits.slow_distance - limits.stop_distance)

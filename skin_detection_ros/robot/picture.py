@@ -14,8 +14,10 @@ from .model import RobotModel, Surface
 _JOINT_LAG = 0.025  # seconds by which the joint states may be off, for which fast links grow
 _NEAREST, _WIDEST = 0.05, 3.0  # metres from the lens, and the tangent of the widest ray
 _NOTHING = 1e4
+_AIM_ERROR = math.radians(1.1)  # by which a good calibration may be off
 _LEAST_PIXELS = 30  # with depth, to judge the pose by
-_MOST_ASTRAY, _LEAST_AGREEING = 0.04, 0.68  # shares of those
+_MOST_ASTRAY, _MOST_WRONG = 0.035, 0.17  # shares of those
+_RIM_ERRORS = 0.36  # of the drawn robot's rim may disagree too, which counts for thin links
 _OCCLUDER = 0.16  # metres; what is nearer by more is in front of the robot, and no error
 
 
@@ -111,7 +113,10 @@ def contradicts(picture: Picture, depth: np.ndarray, padding: float, focal: floa
 
     What is nearer may be a person in front of it. What is farther can only be seen through it.
     """
+    shift = best_shift(picture.surface, depth, max(round(focal * _AIM_ERROR), 1))
+    depth = np.roll(depth, shift, axis=(0, 1))
     drawn = cv2.erode((picture.surface > 0).view(np.uint8), np.ones((2, 2), np.uint8)) > 0
+    rim = 1 - np.count_nonzero(drawn) / max(np.count_nonzero(picture.surface), 1)
     drawn &= depth > 0
     whole = np.count_nonzero(drawn)
     drawn &= depth > picture.surface - _OCCLUDER
@@ -120,9 +125,24 @@ def contradicts(picture: Picture, depth: np.ndarray, padding: float, focal: floa
         return bool(whole >= _LEAST_PIXELS)
     error, slack = depth - picture.surface, padding + tolerance(picture.surface) / 2
     agrees = (picture.surface > 0) & (depth > 0) & (np.abs(error) < slack)
-    if np.count_nonzero(agrees & drawn) < _LEAST_AGREEING * count:
+    if np.count_nonzero(drawn & ~agrees) > (_MOST_WRONG + _RIM_ERRORS * rim) * count:
         return True
     is_through = drawn & (error > 2 * slack)
     reach = cv2.distanceTransform((~agrees).view(np.uint8), cv2.DIST_L2, 3)
     is_astray = (reach[is_through] - 1) * picture.surface[is_through] > focal * padding
     return bool(np.count_nonzero(is_astray) > _MOST_ASTRAY * count)
+
+
+@kernel
+def best_shift(surface: np.ndarray, depth: np.ndarray, most: int) -> tuple[int, int]:
+    """The rows and columns by which the depth must move to lie best on the drawn robot."""
+    costs = np.zeros((2 * most + 1, 2 * most + 1), np.float32)
+    for y in range(most, surface.shape[0] - most):
+        for x in range(most, surface.shape[1] - most):
+            if surface[y, x]:
+                for dy in range(2 * most + 1):
+                    for dx in range(2 * most + 1):
+                        seen = depth[y + most - dy, x + most - dx]
+                        costs[dy, dx] += min(abs(seen - surface[y, x]), _OCCLUDER) if seen else 0.1
+    best = costs.argmin()
+    return best // len(costs) - most, best % len(costs) - most

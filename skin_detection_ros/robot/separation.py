@@ -58,6 +58,7 @@ def _sightlines(thing: Hand | Intrusion) -> _Sightlines:
         return _Sightlines(points / z, z + np.array([-half, _THICKNESS], np.float32), doubt)
     depths = np.maximum(z + np.array([-doubt, doubt + _THICKNESS], np.float32), _NEAREST)
     is_guess = isinstance(thing, Hand) and thing.state == HandState.COLOR_ONLY
+    is_guess |= thing.range_source == RangeSource.UNKNOWN
     # An arm or a head may be at any range from its hand's.
     if is_guess or isinstance(thing, Intrusion):
         depths[:] = _NEAREST, _FARTHEST

@@ -1,6 +1,8 @@
 """Run the camera, the segmentation and the example planner as real processes, and watch them."""
 
 import argparse
+import glob
+import math
 import os
 import signal
 import subprocess
@@ -21,6 +23,7 @@ from ..errors import InputError
 from ..io.encodings import decode_color
 from ..io.listing import SIMULATED_ROBOT, settings_for
 from ..io.opening import open_source
+from ..io.output_folder import OutputFolder
 from ..io.pictures import write_picture
 from ..result import HandState, Status
 from .environment import isolate, start_node, transport_settings
@@ -31,13 +34,13 @@ _PATIENCE = 180.0  # seconds; the first run downloads weights and compiles
 class Watcher:
     """Prints the hands twice a second, counts messages and keeps the fullest overlay."""
 
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str, is_quiet: bool) -> None:
         self.node = rclpy.create_node("demo", namespace=namespace)
         self.status = HandStatus()
         self.times: list[float] = []
         self.masks = self._hands = 0
         self.overlay: Image | None = None
-        self._most, self._printed, self._pace = 0, 0.0, ""
+        self._most, self._printed, self._pace = 0, math.inf if is_quiet else 0.0, ""
         self.node.create_subscription(HandStatus, "hand/status", self._on_status, 10)
         self.node.create_subscription(HandArray, "hand/roi", self._on_hands, 10)
         self.node.create_subscription(Image, "hand/mask", self._on_mask, 5)
@@ -82,6 +85,7 @@ def _describe(hand: Any) -> str:
 
 def run(args: argparse.Namespace) -> None:
     settings = vars(settings_of(args)) | settings_for(args.source)
+    output = OutputFolder(args.output.parent, glob.escape(args.output.name))
     source = open_source(args.source)
     camera = {"source": args.source, "field_of_view": 60.0}
     if (
@@ -96,7 +100,7 @@ def run(args: argparse.Namespace) -> None:
     os.environ.update(transport_settings())
     namespace = f"/demo_{os.getpid()}"
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    watcher = Watcher(namespace)
+    watcher = Watcher(namespace, is_quiet=args.monitor)
     processes: list[subprocess.Popen] = []
 
     def start(executable: str, **parameters: Any) -> None:
@@ -113,10 +117,12 @@ def run(args: argparse.Namespace) -> None:
         print("Starting the nodes. The first run takes up to a minute.", flush=True)
         start("hand_node", **settings)
         watch(_PATIENCE, lambda: watcher.status.reason.startswith("waiting"))
+        if args.monitor:
+            start("monitor", port=0)
         start("speed_limiter", robot_position=[0.0, -0.6, 0.7])
         start("camera_node", **camera)
         watch(15.0, lambda: watcher.times)
-        watch(seconds)
+        watch(math.inf if args.monitor and not args.seconds else seconds)
     finally:
         for process in processes:
             process.terminate()
@@ -125,7 +131,8 @@ def run(args: argparse.Namespace) -> None:
         rclpy.shutdown()
     if watcher.overlay is None or len(watcher.times) < 3:
         raise InputError(f"No results arrived: {watcher.status.reason}")
-    write_picture(args.output, decode_color(watcher.overlay))
+    with output.writing(args.output.name) as path:
+        write_picture(path, decode_color(watcher.overlay))
     rate = (len(watcher.times) - 2) / (watcher.times[-1] - watcher.times[1])
     print(f"Received {watcher.masks} masks and {len(watcher.times)} ROI messages at {rate:.1f} Hz.")
     print(f"The overlay is {args.output}")
@@ -138,6 +145,7 @@ def main() -> int:
     )
     parser.add_argument("-o", "--output", type=Path, default=Path("out/demo.png"))
     parser.add_argument("--seconds", type=float, help="default: the video's length, from 5 to 30")
+    parser.add_argument("--monitor", action="store_true", help="serve the page until Ctrl-C")
     add_settings(parser)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

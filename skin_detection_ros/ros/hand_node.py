@@ -63,6 +63,14 @@ class HandNode(LifecycleNode):
                 self.destroy_node()
                 raise InputError("The node could not be configured; the cause is above.")
             self.trigger_activate()
+        else:
+            self._reporter.restart(_INACTIVE)
+
+    def _LifecycleNodeMixin__change_state(self, transition: int) -> TransitionCallbackReturn:
+        """rclpy's own raises on a transition that the state does not allow, which ends the node."""
+        if transition not in [allowed[0] for allowed in self._state_machine.available_transitions]:
+            return TransitionCallbackReturn.FAILURE
+        return super()._LifecycleNodeMixin__change_state(transition)  # type: ignore[misc]
 
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
         try:

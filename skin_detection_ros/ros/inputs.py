@@ -10,7 +10,7 @@ from rclpy.clock import Clock, ClockType
 
 # Its own module was renamed after Humble; this one has it in every release.
 from rclpy.node import Node, SubscriptionEventCallbacks
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ..geometry.camera import Camera
@@ -39,8 +39,13 @@ class _Topic:
         offered = {publisher.qos_profile.reliability for publisher in publishers}
         best_effort = ReliabilityPolicy.BEST_EFFORT
         reliability = best_effort if best_effort in offered else ReliabilityPolicy.RELIABLE
-        old = self._subscription
-        if old and (not wanted or (offered and old.qos_profile.reliability != reliability)):
+        latched, old = DurabilityPolicy.TRANSIENT_LOCAL, self._subscription
+        is_latched = {publisher.qos_profile.durability for publisher in publishers} == {latched}
+        durability = (
+            latched if is_latched and self._kind is CameraInfo else DurabilityPolicy.VOLATILE
+        )
+        quality = QoSProfile(depth=1, reliability=reliability, durability=durability)
+        if old and (not wanted or (offered and old.qos_profile != quality)):
             self._node.destroy_subscription(old)
             self._subscription = None
         if wanted and not self._subscription:
@@ -48,7 +53,7 @@ class _Topic:
                 self._kind,
                 self.name,
                 self._callback,
-                QoSProfile(depth=1, reliability=reliability),
+                quality,
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             )
 
@@ -70,9 +75,11 @@ class CameraInputs:
         is_remapped = remapped != node.resolve_topic_name("camera/camera_info", only_expand=True)
         compressed = node.resolve_topic_name(f"{raw}/compressed")
         self._compressed = _Topic(node, CompressedImage, compressed, self._on_compressed)
+        depth = node.resolve_topic_name(DEPTH)
+        depth_kind = CompressedImage if depth.endswith("/compressedDepth") else Image
         self._topics = [
             _Topic(node, CameraInfo, remapped if is_remapped else sibling, self._on_info),
-            _Topic(node, Image, node.resolve_topic_name(DEPTH), self._on_depth),
+            _Topic(node, depth_kind, depth, self._on_depth),
         ]
         if raw == self.image_topic:
             self._topics.append(_Topic(node, Image, raw, self._on_raw))
@@ -91,7 +98,7 @@ class CameraInputs:
         return pair
 
     def camera(self, shape: tuple[int, ...]) -> Camera | None:
-        camera = None if self._info is None else decode_camera(self._info)
+        camera = None if self._info is None else decode_camera(self._info, self.image_topic)
         if camera is not None:
             camera.check_size(shape)
         return camera

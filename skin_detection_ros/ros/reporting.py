@@ -2,11 +2,9 @@
 
 import threading
 import time
-import zlib
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from std_msgs.msg import Header
@@ -14,12 +12,11 @@ from std_msgs.msg import Header
 from skin_detection_ros.msg import HandStatus
 
 from ..result import Status, Verdict
-from ..scene.health import Health
+from ..scene.health import Health, checksum
 from ..settings import Settings
 from .messages import seconds_of
 
 _TICK, _HEARTBEAT, _DIAGNOSTICS_PERIOD = 0.02, 0.05, 1.0
-_SAMPLED = 37  # one byte in this many is enough to tell two frames apart
 _LEVELS = {Status.OK: DiagnosticStatus.OK, Status.BLIND: DiagnosticStatus.ERROR}
 
 
@@ -50,11 +47,11 @@ class Reporter:
             self._publish_status()
 
     def frame_arrived(self, image: Any) -> None:
-        checksum = zlib.crc32(np.frombuffer(image.data, np.uint8)[::_SAMPLED].tobytes())
+        picture = checksum(image.data)
         stamp, clock = seconds_of(image.header), self._node.get_clock().now().nanoseconds / 1e9
         with self._lock:
             self._last_image = image
-            self._health.frame_arrived(time.monotonic(), stamp, clock, checksum, self._settings())
+            self._health.frame_arrived(time.monotonic(), stamp, clock, picture, self._settings())
 
     def work_started(self, skipped: int) -> None:
         with self._lock:

@@ -14,7 +14,7 @@ from std_msgs.msg import Header, String
 
 from ..errors import InputError
 from ..geometry.pose import pose_matrix
-from ..robot.joint_history import JointHistory
+from ..io.joint_history import JointHistory
 from .messages import seconds_of
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -21,10 +21,18 @@ from std_srvs.srv import Trigger
 from skin_detection_ros.msg import Hand, HandArray, HandStatus, Separation
 
 from ..errors import InputError
-from ..output.speed import Decision, Limits, Obstacle, by_position, by_separation, is_paused
+from ..output.speed import (
+    ROBOT_POSITION,
+    Decision,
+    Limits,
+    Obstacle,
+    by_position,
+    by_separation,
+    is_paused,
+    robot_point,
+)
 from .strays import refuse_strays
 
-_POSITION = "With no URDF: the robot's x, y, z in metres, in the frame of the hands' positions."
 _CAMERAS = "The namespace of each camera's hand_segmentation. By default, this node's own."
 _TOPICS = {"hand/status": HandStatus, "hand/roi": HandArray, "hand/separation": Separation}
 
@@ -46,7 +54,8 @@ class _Camera:
     def decide(self, robot: np.ndarray | None, limits: Limits) -> Decision:
         status, hands, separation = self.latest.values()
         for topic in list(_TOPICS)[: 3 if hands.has_robot else 2]:
-            if time.monotonic() - self._heard_at[topic] > limits.timeout:
+            most = max(limits.timeout, limits.frame_timeout * (topic != "hand/status"))
+            if time.monotonic() - self._heard_at[topic] > most:
                 return Decision(0.0, f"{topic} is silent")
             if status.state != HandStatus.OK:
                 return Decision(0.0, status.reason)
@@ -76,11 +85,11 @@ class SpeedLimiter(Node):
             for s in fields(Limits)
         }
         position, names = (
-            self._declare("robot_position", None, _POSITION),
+            self._declare("robot_position", None, ROBOT_POSITION),
             self._declare("cameras", [""], _CAMERAS),
         )
         refuse_strays(self)
-        self._limits, self._robot, self._paused = Limits(**values), _point(position), False
+        self._limits, self._robot, self._paused = Limits(**values), robot_point(position), False
         try:
             if not (isinstance(names, list) and names and all(isinstance(n, str) for n in names)):
                 raise InvalidTopicNameException(str(names), "it is no list of names", 0)
@@ -121,15 +130,6 @@ class SpeedLimiter(Node):
     def destroy_node(self) -> None:
         self._publisher.publish(Float64(data=0.0))
         super().destroy_node()
-
-
-def _point(value: Any) -> np.ndarray | None:
-    point = np.array(value)
-    if value is None:
-        return None
-    if not (point.dtype.kind in "if" and point.shape == (3,) and np.isfinite(point).all()):
-        raise InputError(f"robot_position is not valid. {_POSITION} For example: [0.0,-0.3,0.7]")
-    return point
 
 
 create = SpeedLimiter

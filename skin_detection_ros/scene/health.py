@@ -1,7 +1,11 @@
 """The state of a stream of frames, from when they come and what they show. Times are seconds."""
 
 import statistics
+import zlib
 from collections import deque
+from typing import Any
+
+import numpy as np
 
 from ..result import Status, Verdict
 from ..settings import Settings
@@ -12,6 +16,11 @@ _DELAY_MEMORY = 10.0
 _BUFFERS = 8  # a stalled driver may go round this many
 _ODD_STAMPS = 5  # delays whose median is taken, so that one odd stamp does not become the norm
 _NEW_TIMELINE = 2.5  # a stamp that goes back this far is a looping bag or a new clock
+
+
+def checksum(data: Any) -> int:
+    """Of a few of a frame's bytes, which is enough to tell it from another."""
+    return zlib.crc32(np.frombuffer(np.ascontiguousarray(data), np.uint8)[::37].tobytes())
 
 
 class Health:
@@ -34,15 +43,15 @@ class Health:
         self._lateness = self._age = 0.0
 
     def frame_arrived(
-        self, now: float, stamp: float, clock: float, checksum: int, settings: Settings
+        self, now: float, stamp: float, clock: float, picture: int, settings: Settings
     ) -> None:
-        """`clock` is the node's, with which the stamps should agree."""
+        """`clock` is the node's, with which the stamps should agree. `picture` is a checksum."""
         resumed = self._arrived is None or now - self._arrived > settings.frame_timeout
         gap, self._stamp, self._arrived = stamp - self._stamp, stamp, now
         self.received += 1
-        if checksum not in self._pictures:
+        if picture not in self._pictures:
             self._changed = now
-            self._pictures.append(checksum)
+            self._pictures.append(picture)
         if gap or not stamp:  # a driver that sets no stamps is caught by their age
             self._stamped = now
         if resumed:

@@ -30,7 +30,7 @@ class Cell:
         self._watch: Watch | None = None
         self._stored = Stored()
         self._latest: Sighting | None = None
-        self._is_unstored = False
+        self._is_unstored, self.may_store = False, True
 
     def use(self, stored: Stored) -> None:
         """Take up a file that has just been named. If there is none yet, it gets what is known."""
@@ -68,7 +68,7 @@ class Cell:
                 return nothing
             self._watch = Watch(_reference_of(sighting))
         change = self._watch.observe(sighting, interval, is_fit, adapting)
-        if self._is_unstored and self._watch.frames > _STORED_AT:
+        if self._is_unstored and self.may_store and self._watch.frames > _STORED_AT:
             try:
                 self._store(self._watch.reference)
             except InputError as error:

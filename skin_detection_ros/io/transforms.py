@@ -1,0 +1,41 @@
+"""A bag's tf tree, for where there is no ROS to ask."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from ..geometry.pose import pose_matrix
+
+_KEPT, _STALE = 200, 0.15  # transforms of each frame; and seconds from the nearest
+
+
+class Transforms:
+    def __init__(self) -> None:
+        self._edges: dict[str, tuple[str, deque[tuple[float | None, Any]]]] = {}
+
+    def add(self, message: Any, is_static: bool) -> None:
+        for one in message.transforms:
+            parent, child = one.header.frame_id.lstrip("/"), one.child_frame_id.lstrip("/")
+            if is_static or self._edges.get(child, ("",))[0] != parent:
+                self._edges[child] = parent, deque(maxlen=_KEPT)
+            stamp = one.header.stamp.sec + one.header.stamp.nanosec / 1e9
+            self._edges[child][1].append((None if is_static else stamp, one.transform))
+
+    def pose(self, frame: str, stamp: float, target: str) -> np.ndarray | None:
+        """A frame's pose (4, 4) in the target, from the transforms nearest to the stamp."""
+        ours, theirs = (self._in_ancestors(name.lstrip("/"), stamp) for name in (frame, target))
+        shared = next((name for name in ours if name in theirs), None)
+        return None if shared is None else np.linalg.inv(theirs[shared]) @ ours[shared]
+
+    def _in_ancestors(self, frame: str, stamp: float) -> dict[str, np.ndarray]:
+        poses = {frame: np.eye(4)}
+        while frame in self._edges and (parent := self._edges[frame][0]) not in poses:
+            ages = [0 if at is None else abs(at - stamp) for at, _ in self._edges[frame][1]]
+            if min(ages) > _STALE:
+                break
+            step = self._edges[frame][1][int(np.argmin(ages))][1]
+            at, turn = step.translation, step.rotation
+            edge = pose_matrix([at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w])
+            poses[parent], frame = edge @ poses[frame], parent
+        return poses
