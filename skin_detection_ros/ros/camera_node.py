@@ -68,16 +68,13 @@ class CameraNode(Node):
         self._depth = self.create_publisher(Image, DEPTH, 2)
         if options.publish_clock:
             self._time = self.create_publisher(ClockMessage, "/clock", 2)
-        self._joints = (
-            self.create_publisher(JointState, "joint_states", 10) if source.urdf else None
-        )
-        if source.urdf:
-            self.create_publisher(String, "robot_description", LATCHED).publish(
-                String(data=source.urdf)
-            )
-        self._set_speed, self._scale, self._scale_at = source.set_speed, 0.0, -math.inf
-        if source.set_speed:
+        self._joints = None
+        if source.set_speed:  # a bag's robot is not published, as a real one may be listening
+            self._joints = self.create_publisher(JointState, "joint_states", 10)
+            description = self.create_publisher(String, "robot_description", LATCHED)
+            description.publish(String(data=source.urdf))
             self.create_subscription(Float64, "speed_scale", self._on_scale, 1)
+        self._set_speed, self._scale, self._scale_at = source.set_speed, 0.0, -math.inf
         cv2.setNumThreads(1)
         self._frames = self._play(source)
         self._ready = None if source.live else next(self._frames)
