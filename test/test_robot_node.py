@@ -113,11 +113,13 @@ def test_separation_and_obstacles_in_the_target_frame(ros, by_tf):
 
 def test_the_simulated_robot_works_slows_stops_and_resumes(ros):
     ros.listen(JointState, "joint_states")
+    ros.listen(Separation, "hand/separation")
     ros.start("speed_limiter")
     ros.start("hand_node", camera_pose=KNOWN["camera_pose"])
     ros.start("camera_node", source="simulated_robot", width=320, height=240)
     for pace in (lambda s: s == 1, lambda s: 0 < s < 1, lambda s: s == 0):
         ros.next("speed_scale", lambda scale, pace=pace: pace(scale.data), timeout=120)
+    ros.next("hand/separation", lambda separation: separation.distance < 0.25, timeout=30)
     time.sleep(0.2)
     assert len({tuple(state.position) for state in ros.during("joint_states", 0.3)}) == 1
     ros.next("speed_scale", lambda scale: scale.data == 1)

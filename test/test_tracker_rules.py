@@ -8,6 +8,9 @@ from skin_detection_ros.detection.follower import FOLLOW_SIDE, FULL_SEARCH_SIDE,
 from skin_detection_ros.result import HandState
 from skin_detection_ros.settings import Settings
 from skin_detection_ros.simulation.bench import LIGHT
+from skin_detection_ros.tracking.belief import check_priority
+from skin_detection_ros.tracking.config import TrackerConfig
+from skin_detection_ros.tracking.track import Track
 
 
 def moving(thing, dx=0.0, dy=0.0):
@@ -337,3 +340,29 @@ def test_with_no_release_time_a_vanished_hand_goes_at_once(pipeline):
     world.step()
     world.things.clear()
     assert not world.step()
+
+
+def test_a_hand_that_moves_into_other_light_stays_in_the_mask(pipeline):
+    world = World(pipeline, hand := Thing())
+    world.run(0.1)
+    hand.color = (220, 120, 220)
+    assert world.step()[0].area > 900
+
+
+@pytest.mark.parametrize("score", [0, 0.3])
+def test_a_track_ends_on_the_empty_cell_though_that_has_its_colors(pipeline, score):
+    world = World(pipeline)
+    world._table[80:160, 120:200] = np.subtract(LIGHT, 6)
+    world.run(0.2)
+    world.things.append(hand := Thing(40))
+    world.run(1, moving(hand, 4))
+    assert not is_predicted(world.step())
+    hand.color, hand.score, hand.logit = None, score, 0
+    assert is_predicted(world.run(0.2)[-1])
+
+
+def test_a_fair_proposal_comes_to_outrank_the_search():
+    config = TrackerConfig()
+    track = Track(None, None, 0.0, 0.0, promise=config.check_bias)
+    assert check_priority(track, 0, config) < config.search_priority
+    assert check_priority(track, 1, config) > config.search_priority

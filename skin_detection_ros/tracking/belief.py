@@ -48,7 +48,8 @@ def check_priority(track: Track, now: float, config: TrackerConfig) -> float:
     if track.state == State.TENTATIVE:
         signs = track.promise - config.check_bias
         promise = math.exp(signs + config.belief_kept * track.belief)
-        return min(config.proposal_priority * promise**0.7, config.check_priority)
+        waiting = 1 + (now - track.proposed_at) / config.proposal_patience * (track.checked is None)
+        return min(config.proposal_priority * promise**0.7 * waiting, config.check_priority)
     period = config.doubt_period
     if track.was_clear and track.seen_at == now:
         period = config.pose_check_period if track.pose else config.check_period

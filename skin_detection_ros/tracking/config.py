@@ -83,6 +83,7 @@ class TrackerConfig:
     survey_priority: float = 10.0  # once one is under way
     pose_period: float = 0.4  # seconds between landmarks, and between updates of the colors
     proposal_priority: float = 3.5  # of checking a proposal whose cheap signs are neutral
+    proposal_patience: float = 0.3  # seconds in which that doubles, so searching can't starve it
     search_priority: float = 12.0  # the most that a search's can be
     check_priority: float = 25.0  # the most that a proposal's can be
     resume_boost: float = 2.0  # times a check's priority once it is under way

@@ -16,6 +16,7 @@ class Track:
     estimate: Estimate
     seen: Observation  # the latest
     seen_at: float  # seconds, as are all times
+    proposed_at: float
     state: State = State.TENTATIVE
     id: int = 0  # given when it is confirmed
     unseen_time: float = 0.0  # for which its place has been in view with no sign of it

@@ -136,7 +136,8 @@ class Tracker:
         for seen in observations:
             context = belief.context(heat, seen.box, config) if heat else 0.0
             if seen.score >= config.start_score or context > 0:
-                track = Track(kalman.initiate(seen.box, config), seen, self._now, context=context)
+                track = Track(kalman.initiate(seen.box, config), seen, self._now, self._now)
+                track.context = context
                 track.promise = self._promise(seen)
                 self.tracks.append(track)
 
