@@ -6,6 +6,7 @@ import random
 import sys
 import time
 
+import cv2
 import numpy as np
 import psutil
 import rclpy
@@ -15,12 +16,32 @@ from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandStatus
 from std_msgs.msg import Header
 
+from skin_detection_ros.ros.inputs import DEPTH
 from skin_detection_ros.ros.messages import image_message, seconds_of
 from skin_detection_ros.simulation.scenes import working_scene
 
 # Seconds from a fault's start until the status must not be OK: its timeout, and slack.
 BLINDING = {"stop": 0.45, "black": 0.2, "white": 0.2, "covered": 0.2, "short": 0.2, "frozen": 1.2}
-FAULTS = (*BLINDING, "resized", "late", "restart")
+BLINDING |= {"late": 0.2, "moved": 0.2, "cloth": 1.2, "fog": 0.2, "half decoded": 0.2}
+BLINDING |= {"buffers": 1.3, "one stamp": 0.5, "no depth": 0.6, "depth in mm": 0.2}
+FAULTS = (*BLINDING, "odd stamp", "restart")
+CLOTH = cv2.resize(np.random.default_rng(0).integers(60, 140, (30, 40, 3), np.uint8), (420, 480))
+
+
+def spoiled(bgr: np.ndarray, fault: str) -> np.ndarray:
+    if fault in (flat := {"black": 0, "white": 255, "covered": 90}):
+        return np.full_like(bgr, flat[fault])
+    if fault == "cloth":
+        bgr[:, :420] = CLOTH
+    if fault == "half decoded":
+        bgr[300:] = 128
+    return (
+        np.roll(bgr, 60, axis=(0, 1))
+        if fault == "moved"
+        else bgr // 4 + 130
+        if fault == "fog"
+        else bgr
+    )
 
 
 def main() -> int:
@@ -38,18 +59,24 @@ def main() -> int:
 
         node.create_subscription(HandStatus, "hand/status", on_status, 100)
         camera = node.create_publisher(Image, "camera/image_raw", 2)
+        depths = node.create_publisher(Image, DEPTH, 2)
         qualities = itertools.cycle([ReliabilityPolicy.BEST_EFFORT, ReliabilityPolicy.RELIABLE])
 
         def play(fault: str, seconds: float) -> None:
-            start = time.time()
+            start, first = time.time(), node.get_clock().now().to_msg()
             for index in range(round(30 * seconds)):
-                bgr = bench.view(0 if fault == "frozen" else time.time() % 1000).bgr
-                flat = {"black": 0, "white": 255, "covered": 90}.get(fault)
-                bgr = bgr if flat is None else np.full_like(bgr, flat)
-                header = Header(stamp=node.get_clock().now().to_msg())
-                header.stamp.sec -= fault == "late"
-                image = image_message(bgr[:360] if fault == "resized" else bgr, header)
+                at = {"frozen": 0, "buffers": index % 4 / 30}.get(fault, time.time() % 1000)
+                bgr, depth, _ = bench.view(at)
+                header = Header(
+                    stamp=first if fault == "one stamp" else node.get_clock().now().to_msg()
+                )
+                header.stamp.sec += 100 * (fault == "odd stamp" and not index) - (fault == "late")
+                image = image_message(spoiled(bgr, fault), header)
                 image.height += fault == "short"
+                if fault not in ("stop", "no depth"):
+                    depths.publish(
+                        image_message(depth * (1000 if fault == "depth in mm" else 1), header)
+                    )
                 if fault != "stop":
                     camera.publish(image)
                 rclpy.spin_once(node, timeout_sec=0)

@@ -20,13 +20,16 @@ class Ur(ScaleRelay):
         fraction = int(100 * scale) / 100
         is_set = self.slider.set(speed_slider_fraction=max(fraction, 0.01))
         if not fraction:
-            self.play.forget()
-            self.has_paused |= self.pause.set()
+            if self.play.is_pending:  # it may overtake a pause, so one must follow its answer
+                self.pause.forget()
+            else:
+                self.play.forget()
+                self.has_paused |= self.pause.set()
         elif not self.pause.is_pending:
             self.has_paused |= self.pause.is_confirmed
-            if not self.has_paused or (is_set and self.play.set()):
+            self.pause.forget()
+            if self.has_paused and is_set and self.play.set():
                 self.has_paused = False
-                self.pause.forget()
 
 
 Ur.run()
