@@ -14,9 +14,10 @@ import rclpy
 from footage import data_parser, frames
 from rclpy.node import Node
 from sensor_msgs.msg import Image
-from skin_detection_ros.msg import HandArray, HandStatus
-from std_msgs.msg import Header
+from skin_detection_ros.msg import HandArray, HandStatus, Separation
+from std_msgs.msg import Float64, Header
 
+from skin_detection_ros.io.listing import SIMULATED_CAMERA_POSE, SIMULATED_ROBOT
 from skin_detection_ros.offline.scores import format_table
 from skin_detection_ros.ros.environment import isolate, start_node, transport_settings
 from skin_detection_ros.ros.inputs import DEPTH
@@ -97,6 +98,37 @@ def measure(
     }
 
 
+def to_speed_scale(seconds: float) -> dict:
+    """From a frame's stamp until the limiter's first message after that frame's separation.
+
+    The simulated camera shares the two cores, and the limiter also publishes on a timer.
+    """
+    with hand_node(camera_pose=SIMULATED_CAMERA_POSE) as (node, _):
+        space, ages, waiting = node.get_namespace(), [], []
+        others = [
+            start_node(name, space, parameters, stderr=subprocess.DEVNULL)
+            for name, parameters in (
+                ("speed_limiter", {}),
+                ("camera_node", {"source": SIMULATED_ROBOT}),
+            )
+        ]
+
+        def on_scale(_: Float64) -> None:
+            ages.extend(1000 * (time.time() - stamp) for stamp in waiting)
+            waiting.clear()
+
+        node.create_subscription(
+            Separation, "hand/separation", lambda m: waiting.append(seconds_of(m.header)), 10
+        )
+        node.create_subscription(Float64, "speed_scale", on_scale, 10)
+        while len(ages) < 30 * (seconds + 1):
+            rclpy.spin_once(node, timeout_sec=1)
+        for process in others:
+            process.terminate()
+            process.wait()
+    return {"median ms": np.median(ages[30:]), "99% ms": np.percentile(ages[30:], 99)}
+
+
 def main(args: argparse.Namespace) -> None:
     def pictures(size: tuple[int, int]) -> list[np.ndarray]:
         return [bgr for bgr, _ in frames(Path(args.data), "blocks.mp4", size)][120:270]
@@ -109,6 +141,7 @@ def main(args: argparse.Namespace) -> None:
             )
     rows["320x240 guided, overfed"] = measure(pictures((320, 240)), 3000, 10)
     print(format_table(rows, "node"))
+    print(format_table({"640x480, with the robot": to_speed_scale(args.seconds)}, "to speed_scale"))
 
 
 if __name__ == "__main__":

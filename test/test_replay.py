@@ -55,7 +55,8 @@ def test_a_video_with_a_parameter_file_and_points(tmp_path, capsys):
     video, file = record(tmp_path / "work.avi", Bench([hand]), 1.5), tmp_path / "p.yaml"
     (tmp_path / "hand_points.csv").write_text("clip,frame,x,y\nwork,18,0.5,0.45\nwork,18,0.1,0.1\n")
     file.write_text(
-        "/**: {ros__parameters: {tf_timeout: 1}}\n/**/hand_segmentation: {ros__parameters: {mask_margin: 2}}"
+        "/**: {ros__parameters: {tf_timeout: 1}}\n"
+        "/**/hand_segmentation: {ros__parameters: {mask_margin: 2}}"
     )
     assert run("replay", video, "-o", tmp_path / "out", "--params-file", file) == 0
     found = report(tmp_path / "out")

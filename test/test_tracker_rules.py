@@ -1,15 +1,22 @@
 """Each rule of the tracker, with scripted networks. test_tracking.py has the real ones."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scripted import GRAY, SLEEVE, Thing, World, ids, is_predicted, seconds_reported
 
 from skin_detection_ros.detection.follower import FOLLOW_SIDE, FULL_SEARCH_SIDE, SEARCH_SIDE
+from skin_detection_ros.detection.observation import Observation
+from skin_detection_ros.geometry.crops import Crop
 from skin_detection_ros.result import HandState
 from skin_detection_ros.settings import Settings
 from skin_detection_ros.simulation.bench import LIGHT
-from skin_detection_ros.tracking.belief import check_priority
+from skin_detection_ros.tracking.association import is_part_of
+from skin_detection_ros.tracking.belief import check_priority, updated
 from skin_detection_ros.tracking.config import TrackerConfig
+from skin_detection_ros.tracking.evidence import gather
+from skin_detection_ros.tracking.states import State
 from skin_detection_ros.tracking.track import Track
 
 
@@ -366,3 +373,59 @@ def test_a_fair_proposal_comes_to_outrank_the_search():
     track = Track(None, None, 0.0, 0.0, promise=config.check_bias)
     assert check_priority(track, 0, config) < config.search_priority
     assert check_priority(track, 1, config) > config.search_priority
+
+
+def test_an_arm_holds_only_a_track_near_it_and_only_its_own(pipeline):
+    world, _ = hidden_hand(pipeline)
+    world.run(0.3)
+    tracker = pipeline._finder.tracker
+    (track,) = tracker.reported
+
+    def has_arm(*others):
+        return gather(track, others, tracker._frame, tracker._scene, TrackerConfig()).has_arm
+
+    assert has_arm()
+    assert not has_arm(replace(track, seen=track.seen.moved_to(track.seen.box.center - (0, 45))))
+    track.arm = track.arm._replace(box=track.arm.box.moved((100, 0)))
+    assert not has_arm()
+
+
+@pytest.mark.parametrize(("score", "is_part"), [(0.3, False), (0.6, True)])
+def test_a_weak_track_on_a_finger_does_not_claim_the_whole_hand(pipeline, score, is_part):
+    world = World(pipeline, Thing(size=60), Thing(size=24, score=score))
+    hand, finger = world.detect(None, Crop(160, 120, 120), 96)
+    assert is_part_of(hand, finger, TrackerConfig()) == is_part
+
+
+@pytest.mark.parametrize(
+    ("belief", "is_rough", "expected"), [(6, False, 2), (-2, False, -2), (-2, True, -3)]
+)
+def test_belief_keeps_half_of_itself_or_all_doubt_of_what_only_color_holds(
+    belief, is_rough, expected
+):
+    seen = Observation(None, 0.3, None, None, is_rough)
+    track = Track(None, seen, 0.0, 0.0, State.CONFIRMED, belief=belief)
+    assert updated(track, -1, TrackerConfig()) == expected
+
+
+def test_the_full_search_does_not_verify_what_is_hopeless(pipeline):
+    world = World(pipeline, Thing(score=0.32, color=GRAY))
+    world.is_survey_neutral = False
+    assert (world.step(), world.calls["verify"]) == ([], 0)
+
+
+def test_no_clock_runs_and_no_network_looks_while_blind(pipeline):
+    world = World(pipeline, Thing())
+    world.step()
+    world.things.clear()
+    world.calls.clear()
+    assert all(world.step(np.zeros((240, 320, 3), np.uint8)) for _ in range(45))
+    assert world.calls.keys() == {"frames"}
+
+
+@pytest.mark.parametrize("score", [0, 0.3])
+def test_neither_color_nor_a_weak_observation_holds_a_track_on_the_empty_cell(pipeline, score):
+    world = World(pipeline, hand := Thing())
+    world.step()
+    hand.score, pipeline._scene.empty = score, np.full_like(pipeline._scene.moving, 255)
+    assert is_predicted(world.step())

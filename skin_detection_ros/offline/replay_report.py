@@ -37,8 +37,8 @@ def page(replay: Replay, title: str, notes: list[str], mistakes: bytes) -> str:
     ]
     bars = [
         f'<a href="#at{n}"><rect x="{span.start:.3f}" width="{span.end - span.start:.3f}" '
-        f'height="1" fill="{_COLORS[span.pace]}"><title>{span.start:.1f} s: {escape(span.cause)}</title>'
-        "</rect></a>"
+        f'height="1" fill="{_COLORS[span.pace]}">'
+        f"<title>{span.start:.1f} s: {escape(span.cause)}</title></rect></a>"
         for n, span in enumerate(replay.spans)
     ]
     stops = [

@@ -75,7 +75,7 @@ def find_blobs(
         return []
     labels, reach = regions.labels(), _FASTEST * max(changed.shape) * interval
     sums = _tally(labels, len(regions.areas), masks[:], *colors, hidden).tolist()
-    blobs = []
+    blobs, watched_time = [], min(interval, 0.25)  # nothing is known to be still while unseen
     for n in np.flatnonzero(regions.areas >= _LEAST_AT_EDGE * pixels).tolist():
         x0, y0, x1, y1 = box = tuple(regions.boxes[n].tolist())
         area, mask = int(regions.areas[n]), regions.cut_out(n)
@@ -89,7 +89,7 @@ def find_blobs(
         if area < least and not edge:
             continue
         is_still = bool(same) and moved <= 0.02 * area + 1
-        still_time = min(blob.still_time for blob in same) + interval if is_still else 0.0
+        still_time = min(blob.still_time for blob in same) + watched_time if is_still else 0.0
         peak = max((max(b.peak, min(b.area, area) * (b.peak > 0)) for b in same or near), default=0)
         if not peak:
             to_edge = min(x0, y0, changed.shape[1] - x1, changed.shape[0] - y1)

@@ -11,6 +11,7 @@ _MOST_SHIFT = 2.2  # pixels, which is 1.7% of the width
 _KEPT = 0.6  # the correlation from which a tile shows what it did
 _LEAST_KEPT = 0.2  # of the tiles
 _LEAST_TILES = 4
+_RENAMED = 8  # frames after which the cause of a lost view is worked out again
 _STEADY_SECONDS = 0.25
 _SHIFTED = 0.25  # the peak of phase correlation from which it is the same scene, elsewhere
 _FAINT, _MOST_FAINT = 0.55, 0.45  # a tile's contrast, and the share of tiles
@@ -36,7 +37,7 @@ OTHER_SHAPE = _degraded(f"the reference is of another shape of picture; set it b
 class View:
     def __init__(self) -> None:
         self._steady: np.ndarray | float = 0.0  # how far each tile's edges have lately matched
-        self._has_panned = False
+        self._has_panned, self._lost_frames, self._lost_reason = False, 0, OTHER_VIEW
         self._cover = 0.0  # the share of the picture that was last found covered
 
     def judge(
@@ -47,9 +48,13 @@ class View:
         tiles, is_kept = np.count_nonzero(np.isfinite(likeness)), likeness > _KEPT
         is_lost = np.count_nonzero(is_kept) < _LEAST_KEPT * tiles
         if is_lost and tiles >= _LEAST_TILES:
-            if cv2.phaseCorrelate(*details)[1] > _SHIFTED:
-                return MOVED
-            return COVERED if np.nanmedian(contrast) < _FAINT else OTHER_VIEW
+            if self._lost_frames % _RENAMED == 0:
+                is_faint = np.nanmedian(contrast) < _FAINT
+                is_shifted = cv2.phaseCorrelate(*details)[1] > _SHIFTED
+                self._lost_reason = MOVED if is_shifted else COVERED if is_faint else OTHER_VIEW
+            self._lost_frames += 1
+            return self._lost_reason
+        self._lost_frames = 0
         if np.abs(shift).max() > _MOST_SHIFT and not is_lost:
             return MOVED
         if np.count_nonzero(is_kept & (contrast < _FAINT)) > max(_MOST_FAINT * tiles, 1):
@@ -66,8 +71,9 @@ class View:
 
     def judge_blocking(self, changed: np.ndarray, blobs: list[Blob]) -> Verdict | None:
         """`changed` is the mask of what differs and is no hand. A cover must mostly go to end."""
-        rows = cv2.reduce(changed, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel() / 255
-        share = float(rows.mean())
+        share = cv2.countNonZero(changed) / changed.size
+        if share < _LEAST_BAND / 2 and not self._cover:
+            return None
         # People are never quite still.
         still = [b for b in blobs if b.still_time > _COVER_SECONDS and b.is_lasting]
         still = [blob for blob in still if not (blob.has_hand or blob.is_bare)]
@@ -77,6 +83,7 @@ class View:
             self._cover = share
         elif share < self._cover / 2 or any(blob.has_hand for blob in blobs):
             self._cover = 0.0
-        if np.mean(rows > _BAND) > _BAND_HEIGHT and share < 0.9:
+        rows = cv2.reduce(changed, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F)
+        if np.count_nonzero(rows > 255 * _BAND) > _BAND_HEIGHT * len(rows) and share < 0.9:
             return GARBLED
         return (PARTLY_COVERED if share < 0.9 else COVERED) if self._cover else None

@@ -16,6 +16,7 @@ from .reference import Reference
 
 _DRIFT_SECONDS = 8.0  # in which the reference follows the light, away from any intrusion
 _SHADE_SECONDS = 90.0  # the same under a shadow, which is likely to pass
+_LEARN_PERIOD = 0.15  # seconds
 _MOVE, _MOVE_CONTRAST = 8.0, 0.1  # levels, and a share of the level
 _MOST_INTERVAL = 0.25  # seconds that one frame may count for
 
@@ -59,7 +60,9 @@ class Watch:
         self._changed, self._held, self._suspect = np.zeros((3, *reference.depth.shape), np.uint8)
         self._settled = reference.color.copy()  # each pixel's color when it last moved
         self._depth: np.ndarray | None = None
-        self._gain = np.ones(3)
+        self._gain, self._unlearnt_time = np.ones(3), 0.0
+        self._unknown = cv2.compare(reference.known, 0.0, cv2.CMP_EQ)
+        self._watched = self._edge = self._unknown.copy()
         self._farther = np.zeros_like(reference.depth)
         self._unseen_time, self._view = 0.0, view.View()
 
@@ -69,8 +72,10 @@ class Watch:
 
     def observe(self, sighting: Sighting, interval: float, is_fit: bool, adapting: bool) -> Change:
         reference, (_, depth, people, watched, robot, in_front) = self.reference, sighting
-        hidden = cv2.compare(reference.known, 0.0, cv2.CMP_EQ) | (0 if robot is None else robot)
-        ignored = grown(hidden, 2) | people.hands | self._suspect
+        hidden = by_robot = self._unknown if robot is None else self._unknown | robot
+        if cv2.countNonZero(hidden):
+            by_robot = grown(hidden, 2)
+        ignored = by_robot | people.hands | self._suspect
         seen = compare(
             smoothed(sighting.color), depth, reference, hidden, ignored, self._changed, self._gain
         )
@@ -85,9 +90,11 @@ class Watch:
             self._suspect = grown(people.hands | people.arms, 2)
         if robot is not None:
             changed, raised, depth = self._keep_covered(robot, changed, raised, depth)
-        edge = watched & ~cv2.erode(watched, np.ones((7, 7), np.uint8), borderValue=0)
+        if watched is not self._watched:
+            inner = cv2.erode(watched, np.ones((7, 7), np.uint8), borderValue=0)
+            self._watched, self._edge = watched, watched & ~inner
         masks = Masks(
-            edge, people.hands, people.arms, held, self._suspect, raised, moved, grown(hidden, 2)
+            self._edge, people.hands, people.arms, held, self._suspect, raised, moved, by_robot
         )
         seconds = min(interval, _MOST_INTERVAL) + self._unseen_time
         colors = color, reference.color
@@ -112,8 +119,10 @@ class Watch:
         if not fault:
             self._gain = seen.gain
             self._uncover(robot, blobs, color, depth)
-        if not fault and adapting:
-            self._learn(seen, grown(changed | people.hands | hidden, 2), interval)
+        self._unlearnt_time += interval
+        if not fault and adapting and (self._unlearnt_time > _LEARN_PERIOD or self.frames < 8):
+            self._learn(seen, grown(changed | people.hands | hidden, 2), self._unlearnt_time)
+            self._unlearnt_time = 0.0
         self.frames += 1
         shown = grown(painted(blobs, color.shape) | hidden | self._suspect, 1)
         return Change(blobs, raised, depth, fault, None if fault else watched & ~shown)
@@ -136,12 +145,12 @@ class Watch:
         depth: np.ndarray | None,
     ) -> None:
         """Learn what the robot hid from the reference, as it shows, unless a person is near."""
-        reference = self.reference
-        if not reference.known.all():
-            shown = cv2.compare(reference.known, 0.0, cv2.CMP_EQ)
-            shown &= ~grown(painted(blobs, color.shape), 4) & (255 if robot is None else ~robot)
+        if cv2.countNonZero(self._unknown):
+            shown = self._unknown & ~grown(painted(blobs, color.shape), 4)
+            shown &= 255 if robot is None else ~robot
             self._take(shown, color, depth)
-            reference.known[shown > 0] = 1
+            self.reference.known[shown > 0] = 1
+            self._unknown = self._unknown & ~shown
 
     def _absorb(
         self, settled: list[Blob], spared: np.ndarray, color: np.ndarray, depth: np.ndarray | None
