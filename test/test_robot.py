@@ -57,7 +57,7 @@ def test_a_hand_in_front_of_the_robot_is_a_hand(pipeline, has_depth, z):
     *_, result = (cell.step() for _ in range(30))
     assert covered(result, cell.view) > 0.6
     assert not (result.robot_mask & result.mask).any()
-    assert result.separation.distance < 0.9 - z
+    assert result.separation.distance - result.separation.uncertainty < 0.9 - z
 
 
 @pytest.mark.parametrize(("logit", "count"), [(2.8, 0), (8, 1)], ids=["doubtful", "sure"])

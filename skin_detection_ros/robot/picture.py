@@ -15,9 +15,8 @@ _JOINT_LAG = 0.025  # seconds by which the joint states may be off, for which fa
 _NEAREST, _WIDEST = 0.05, 3.0  # metres from the lens, and the tangent of the widest ray
 _NOTHING = 1e4
 _AIM_ERROR = math.radians(1.1)  # by which a good calibration may be off
-_LEAST_PIXELS = 30  # with depth, to judge the pose by
-_MOST_ASTRAY, _MOST_WRONG = 0.035, 0.17  # shares of those
-_RIM_ERRORS = 0.36  # of the drawn robot's rim may disagree too, which counts for thin links
+_LEAST_PIXELS = 15  # with depth, to judge the pose by
+_MOST_ASTRAY, _MOST_WRONG = 0.04, 0.21  # shares of those
 _OCCLUDER = 0.16  # metres; what is nearer by more is in front of the robot, and no error
 
 
@@ -115,8 +114,7 @@ def contradicts(picture: Picture, depth: np.ndarray, padding: float, focal: floa
     """
     shift = best_shift(picture.surface, depth, max(round(focal * _AIM_ERROR), 1))
     depth = np.roll(depth, shift, axis=(0, 1))
-    drawn = cv2.erode((picture.surface > 0).view(np.uint8), np.ones((2, 2), np.uint8)) > 0
-    rim = 1 - np.count_nonzero(drawn) / max(np.count_nonzero(picture.surface), 1)
+    drawn = cv2.erode((picture.surface > 0).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     drawn &= depth > 0
     whole = np.count_nonzero(drawn)
     drawn &= depth > picture.surface - _OCCLUDER
@@ -125,7 +123,7 @@ def contradicts(picture: Picture, depth: np.ndarray, padding: float, focal: floa
         return bool(whole >= _LEAST_PIXELS)
     error, slack = depth - picture.surface, padding + tolerance(picture.surface) / 2
     agrees = (picture.surface > 0) & (depth > 0) & (np.abs(error) < slack)
-    if np.count_nonzero(drawn & ~agrees) > (_MOST_WRONG + _RIM_ERRORS * rim) * count:
+    if np.count_nonzero(drawn & ~agrees) > _MOST_WRONG * count:
         return True
     is_through = drawn & (error > 2 * slack)
     reach = cv2.distanceTransform((~agrees).view(np.uint8), cv2.DIST_L2, 3)
@@ -144,5 +142,5 @@ def best_shift(surface: np.ndarray, depth: np.ndarray, most: int) -> tuple[int, 
                     for dx in range(2 * most + 1):
                         seen = depth[y + most - dy, x + most - dx]
                         costs[dy, dx] += min(abs(seen - surface[y, x]), _OCCLUDER) if seen else 0.1
-    best = costs.argmin()
+    best = int(costs.argmin())
     return best // len(costs) - most, best % len(costs) - most

@@ -17,6 +17,7 @@ from .separation import separation
 
 _MOSTLY, _IN_FRONT = 0.6, 0.25  # shares of a hand
 _BEYOND_DOUBT = {HandState.VERIFIED: 0.98, HandState.HELD: 0.79}  # confidences
+_DOUBT_SECONDS = 0.25  # for which depth that has agreed may disagree, as joint states lag
 _WRONG_SECONDS = 0.5  # for which the pose stays in doubt after depth contradicted it
 _NO_CAMERA = "The robot can't be drawn without a calibrated CameraInfo. Calibrate the camera."
 _NO_POSE = "The camera's pose in {} is unknown. Publish its transform, or set camera_pose."
@@ -46,7 +47,7 @@ class Presence:
     def __init__(self) -> None:
         self._last: tuple[RobotModel, np.ndarray] | None = None
         self._false: set[int] = set()  # the ids of the tracks that are on the robot
-        self._wrong_until = -np.inf
+        self._wrong_until = self._agreed_at = -np.inf
 
     def place(
         self,
@@ -74,8 +75,11 @@ class Presence:
             speeds = np.sqrt(np.einsum("ij,ij->i", steps, steps)) / np.float32(moment.interval)
         surface = Surface(moved(points, np.linalg.inv(pose)), speeds)
         picture, scale = draw(model, surface, camera, shape, padding), camera.width / shape[1]
-        if depth is not None and contradicts(picture, depth, padding, camera.matrix[0, 0] / scale):
-            self._wrong_until = moment.now + _WRONG_SECONDS
+        if depth is not None:
+            if not contradicts(picture, depth, padding, camera.matrix[0, 0] / scale):
+                self._agreed_at = moment.now
+            elif moment.now - self._agreed_at > _DOUBT_SECONDS:
+                self._wrong_until = moment.now + _WRONG_SECONDS
         in_front = None if depth is None else picture.in_front(depth)
         placed = Placed(model, surface, padding, picture.cover, picture.mask, in_front, scale)
         return placed, _WRONG_POSE if moment.now < self._wrong_until else None
