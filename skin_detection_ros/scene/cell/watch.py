@@ -17,6 +17,7 @@ from .reference import Reference
 _DRIFT_SECONDS = 8.0  # in which the reference follows the light, away from any intrusion
 _SHADE_SECONDS = 90.0  # the same under a shadow, which is likely to pass
 _LEARN_PERIOD = 0.15  # seconds
+_SHADOW_REACH = 12  # pixels from the robot
 _MOVE, _MOVE_CONTRAST = 8.0, 0.1  # levels, and a share of the level
 _MOST_INTERVAL = 0.25  # seconds that one frame may count for
 
@@ -183,7 +184,7 @@ def _is_robots_light(
     blob: Blob, seen: Comparison, raised: np.ndarray, robot: np.ndarray, cell: Reference
 ) -> bool:
     """A robot casts hard shadows, and reflections. Depth shows that nothing is there; without it,
-    only that the hue is the cell's, and that it is not what came in."""
+    only that the hue is the cell's, and that it is small, near, and not what came in."""
     window, inside = blob.window, blob.mask > 0
     is_shade = np.mean(seen.other[window][inside] > 0) < 0.3
     if np.mean(raised[window][inside] > 0) > 0.05:
@@ -192,8 +193,9 @@ def _is_robots_light(
         is_measured = (seen.depth[window] > 0) & (cell.depth[window] > 0)
         if is_measured[inside].mean() > 0.5:
             return bool(is_shade or not blob.is_at_edge)
-    is_person = blob.is_followed and (blob.is_whole or blob.area > cv2.countNonZero(robot))
-    return bool(is_shade and not (blob.is_at_edge or is_person))
+    is_person = (blob.is_followed and blob.is_whole) or blob.area > cv2.countNonZero(robot)
+    is_near = (grown(robot, _SHADOW_REACH)[window] & blob.mask).any()
+    return bool(is_shade and is_near and not (blob.is_at_edge or is_person))
 
 
 @kernel
