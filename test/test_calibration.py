@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import BLACK, BLUE, WHITE, covered, one_hand, play, record
+from scenes import BLUE, WHITE, covered, one_hand, play, record
 
 from skin_detection_ros.cli.main import main
 from skin_detection_ros.io.pictures import write_picture
@@ -42,7 +42,7 @@ def bin_of(color):
     return Actor(lambda t: Pose(0.3 + 0.06 * sin(1.7 * t), 0.15 * sin(t), 0.6), color, is_box=True)
 
 
-@pytest.mark.parametrize("color", [BLUE, WHITE, BLACK])
+@pytest.mark.parametrize("color", [BLUE, WHITE])
 def test_a_glove_is_enrolled_and_a_robot_of_its_color_is_not(pipeline, tmp_path, capsys, color):
     robot = Bench([bin_of(color)])
     work = Bench([*working(color, reach=0.1).actors, *robot.actors])

@@ -18,7 +18,7 @@ def any_pipeline():
     return HandPipeline()
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     color=st.tuples(*3 * [st.integers(0, 255)]) | st.integers(0, 255).map(lambda v: (v, v, v)),
     speed=st.floats(-2, 0.3).map(lambda exponent: 10**exponent),

@@ -50,11 +50,6 @@ class Blob(NamedTuple):
     def window(self) -> tuple[slice, slice]:
         return slice(self.box[1], self.box[3]), slice(self.box[0], self.box[2])
 
-    @property
-    def is_whole(self) -> bool:
-        """Whether it came in, and is still most of what came."""
-        return self.area > _REMAINDER * self.peak > 0
-
     def gap(self, box: tuple[int, ...]) -> int:
         x0, y0, x1, y1 = self.box
         return max(x0 - box[2], box[0] - x1, y0 - box[3], box[1] - y1, 0)

@@ -186,14 +186,14 @@ def _is_robots_light(
     """A robot casts hard shadows, and reflections. Depth shows that nothing is there; without it,
     only that the hue is the cell's, and that it is small, near, and not what came in."""
     window, inside = blob.window, blob.mask > 0
-    is_shade = np.mean(seen.other[window][inside] > 0) < 0.3
+    is_shade = np.mean(seen.other[window][inside] > 0) < 0.15
     if np.mean(raised[window][inside] > 0) > 0.05:
         return False
     if seen.depth is not None:
         is_measured = (seen.depth[window] > 0) & (cell.depth[window] > 0)
         if is_measured[inside].mean() > 0.5:
             return bool(is_shade or not blob.is_at_edge)
-    is_person = (blob.is_followed and blob.is_whole) or blob.area > cv2.countNonZero(robot)
+    is_person = blob.is_followed or blob.area > cv2.countNonZero(robot)
     is_near = (grown(robot, _SHADOW_REACH)[window] & blob.mask).any()
     return bool(is_shade and is_near and not (blob.is_at_edge or is_person))
 
