@@ -13,6 +13,8 @@ _SHADOW_TINT = 0.12  # of the light that a shadow takes away
 _DEEPEST_SHADOW = 0.42
 _NEAR_GAIN, _LEAST_NEAR = 0.14, 0.2  # shares of a level, and of the pixels
 _MOST_FLICKER = 1.25
+_SMOOTH = np.array([1, 2, 3, 2, 1], np.float32) / np.float32(9)  # over rows
+_CLIPPED = 240
 _HYSTERESIS = 0.75  # of the limits, for a pixel that differed in the last frame
 _LEAST_SHADE = 6  # pixels
 _SHARP = 0.62  # of a step over six pixels that lies within the middle two
@@ -59,14 +61,16 @@ def flicker(ratio: np.ndarray, disturbed: np.ndarray) -> np.ndarray:
     for y in range(len(ratio)):
         count = 0
         for x in range(y % 6, ratio.shape[1], 6):
-            if not disturbed[y, x]:
+            if not disturbed[y, x] and abs(ratio[y, x]) < _MOST_FLICKER - 1:
                 at = count
                 while at and values[at - 1] > ratio[y, x]:
                     values[at], at = values[at - 1], at - 1
                 values[at], count = ratio[y, x], count + 1
         if count > 3:
             gains[y] = min(max(np.exp(1.1 * values[count // 2]), 1 / _MOST_FLICKER), _MOST_FLICKER)
-    return gains
+    return np.convolve(np.concatenate((gains[:1].repeat(2), gains, gains[-1:].repeat(2))), _SMOOTH)[
+        4:-4
+    ]
 
 
 @kernel
@@ -92,12 +96,17 @@ def classify(
             ease = _HYSTERESIS if disturbed[y, x] else 1.0
             level = expected[0] + expected[1] + expected[2] + 3
             shade = (now[y, x, 0] + now[y, x, 1] + now[y, x, 2] + 3) / level
+            is_clipped = max(now[y, x, 0], now[y, x, 1], now[y, x, 2]) > _CLIPPED
+            for c in range(3 * is_clipped):  # the channels that are not clipped tell the light
+                if now[y, x, c] <= _CLIPPED:
+                    shade = max(shade, (now[y, x, c] + 1) / (expected[c] + 1))
             is_other, total = False, 0.0
             for c in range(3):
                 step = abs(before[y, right, c] - before[y, left, c])
                 step += abs(before[down, x, c] - before[up, x, c])
                 slack[c] = _NOISE + _BLUR * gain[c] * step
                 limit = slack[c] + level / 3 * (_HUE * shade + _SHADOW_TINT * abs(1 - shade))
+                limit *= 1.8 if is_clipped else 1.0
                 is_other |= abs(now[y, x, c] - min(shade * expected[c], 255)) > ease * limit
                 total += slack[c]
             if is_other:

@@ -18,6 +18,7 @@ _DRIFT_SECONDS = 8.0  # in which the reference follows the light, away from any 
 _SHADE_SECONDS = 90.0  # the same under a shadow, which is likely to pass
 _LEARN_PERIOD = 0.15  # seconds
 _SHADOW_REACH = 12  # pixels from the robot
+_UNCLIPPED = 235.0
 _MOVE, _MOVE_CONTRAST = 8.0, 0.1  # levels, and a share of the level
 _MOST_INTERVAL = 0.25  # seconds that one frame may count for
 
@@ -170,9 +171,10 @@ class Watch:
         """The first frames are averaged, and later ones follow the light slowly."""
         interval, picture = min(interval, _MOST_INTERVAL), self.reference.color
         rate = max(interval / _DRIFT_SECONDS, (self.frames < 8) / (self.frames + 1))
-        if np.abs(np.log(seen.gain)).max() < 0.15:  # else the bright parts may be clipped
-            cv2.accumulateWeighted(seen.color, picture, rate, ~(guarded | grown(seen.differs, 3)))
-            cv2.accumulateWeighted(seen.color, picture, interval / _SHADE_SECONDS, ~guarded)
+        if np.abs(np.log(seen.gain)).max() < 0.15:
+            free = cv2.inRange(seen.color, (0, 0, 0), tuple(_UNCLIPPED / seen.gain)) & ~guarded
+            cv2.accumulateWeighted(seen.color, picture, rate, free & ~grown(seen.differs, 3))
+            cv2.accumulateWeighted(seen.color, picture, interval / _SHADE_SECONDS, free)
         if np.abs(seen.gain - 1).max() > 0.02:
             for own in (picture, self._settled):
                 cv2.transform(own, np.diag(seen.gain ** (interval / _DRIFT_SECONDS)), own)
