@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from cells import METRE, MITTEN, STEEL, WOOD, Cell, arm, clear_share, disc, is_clear
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from scenes import play, still
 from scripted import Thing, World
@@ -19,6 +19,7 @@ def any_pipeline():
 
 
 @settings(max_examples=25)
+@example(color=(87, 87, 87), speed=0.01, rate=5, shape="arm", side=2, is_steel=False)
 @given(
     color=st.tuples(*3 * [st.integers(0, 255)]) | st.integers(0, 255).map(lambda v: (v, v, v)),
     speed=st.floats(-2, 0.3).map(lambda exponent: 10**exponent),

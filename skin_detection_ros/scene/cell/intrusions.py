@@ -40,6 +40,7 @@ class Blob(NamedTuple):
     is_lasting: bool  # it stays an intrusion until it leaves
     peak: int  # the greatest area that it has had since it came in; 0 if it just appeared
     still_time: float
+    crept: float  # pixels that have changed in that time
     is_bare: bool  # its outline is the reference's: something has left this place
     is_followed: bool  # it overlaps one of the last frame
     is_at_edge: bool
@@ -83,7 +84,8 @@ def find_blobs(
             least = _HAND_AT_A_METRE / min(max(z, 0.1), _FARTHEST_HAND) ** 2
         if area < least and not edge:
             continue
-        is_still = bool(same) and moved <= 0.02 * area + 1
+        crept = moved + max((blob.crept for blob in same), default=0)
+        is_still = bool(same) and moved <= 0.02 * area + 1 and crept <= 0.05 * area + 3
         still_time = min(blob.still_time for blob in same) + watched_time if is_still else 0.0
         peak = max((max(b.peak, min(b.area, area) * (b.peak > 0)) for b in same or near), default=0)
         if not peak:
@@ -104,6 +106,7 @@ def find_blobs(
             is_lasting=is_lasting,
             peak=peak,
             still_time=np.inf if is_bare and is_suspect else still_time,
+            crept=crept if is_still else 0,
             is_bare=is_bare,
             is_followed=bool(same),
             is_at_edge=edge > 0,
@@ -170,7 +173,11 @@ def _tally(
                 if is_outside and not hidden[oy, ox]:
                     if not (0 <= iy < height and 0 <= ix < width and labels[iy, ix]):
                         iy, ix = y, x
+                    step = step_before = 0.0
                     for c in range(3):
-                        sums[label - 1, -2] += abs(now[iy, ix, c] - now[oy, ox, c])
-                        sums[label - 1, -1] += abs(before[iy, ix, c] - before[oy, ox, c])
+                        step += abs(now[iy, ix, c] - now[oy, ox, c])
+                        step_before += abs(before[iy, ix, c] - before[oy, ox, c])
+                    total = step + step_before + 10  # a vote, so that no one strong edge decides
+                    sums[label - 1, -2] += step / total
+                    sums[label - 1, -1] += step_before / total
     return sums
