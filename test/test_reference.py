@@ -12,6 +12,7 @@ from skin_detection_ros.result import Status
 from skin_detection_ros.settings import Settings
 from skin_detection_ros.simulation.bench import Bench
 from skin_detection_ros.simulation.scenes import working_scene
+from skin_detection_ros.simulation.scenes import working_scene
 
 FOLDS = cv2.GaussianBlur(np.random.default_rng(1).normal(0, 1, (240, 320)), (0, 0), 5)
 CLOTH = np.clip(np.multiply.outer(1 + 0.15 * FOLDS / FOLDS.std(), (90, 120, 130)), 0, 255)
@@ -72,6 +73,17 @@ def test_a_fault_is_named_for_as_long_as_it_lasts(pipeline, table, fault, word):
     assert not clear_share(results)
     assert {word in r.sight.reason and r.sight.state != Status.OK for r in results[10:]} == {True}
     assert clear_share(cell.run(0.5)[1:]) == 1
+
+
+@pytest.mark.parametrize("width", [120, 160, 210])
+def test_a_cover_is_found_though_moving_hands_touch_it(pipeline, width):
+    bench, states = working_scene((320, 240)), []
+    for index in range(45):
+        bgr = bench.view(index / 15).bgr
+        if index >= 10:
+            covered(np.s_[:, :width])(bgr)
+        states.append(pipeline.process(bgr, index / 15).sight.state)
+    assert set(states[:10]) == {Status.OK} and Status.OK not in states[25:]
 
 
 def test_a_camera_that_sags_slowly_has_moved(pipeline):

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from ...result import Status, Verdict
+from ..change import grown
 from .alignment import Alignment
 from .intrusions import Blob
 
@@ -15,7 +16,7 @@ _RENAMED = 8  # frames after which the cause of a lost view is worked out again
 _STEADY_SECONDS = 0.25
 _SHIFTED = 0.25  # the peak of phase correlation from which it is the same scene, elsewhere
 _FAINT, _MOST_FAINT = 0.55, 0.45  # a tile's contrast, and the share of tiles
-_MOST_CHANGED = 0.55  # of the picture
+_MOST_CHANGED, _MOST_STILL = 0.55, 0.25  # shares of the image: changed, and changed and still
 _LEAST_COVER, _LEAST_BAND, _COVER_SECONDS = 0.18, 0.05, 0.7  # the same, for what lies still
 _BAND, _BAND_HEIGHT = 0.95, 0.06  # of a row, and of the rows
 _REMEDY = "or call capture_reference with the cell empty"
@@ -39,6 +40,7 @@ class View:
         self._steady: np.ndarray | float = 0.0  # how far each tile's edges have lately matched
         self._has_panned, self._lost_frames, self._lost_reason = False, 0, OTHER_VIEW
         self._cover = 0.0  # the share of the picture that was last found covered
+        self._still_time: np.ndarray | float = 0.0  # seconds, per changed pixel
 
     def judge(
         self, alignment: Alignment, details: tuple, has_hands: bool, interval: float
@@ -69,21 +71,32 @@ class View:
         self._steady += (matches - self._steady) * min(interval / _STEADY_SECONDS, 1.0)
         return None
 
-    def judge_blocking(self, changed: np.ndarray, blobs: list[Blob]) -> Verdict | None:
-        """`changed` is the mask of what differs and is no hand. A cover must mostly go to end."""
+    def judge_blocking(
+        self, changed: np.ndarray, moved: np.ndarray, blobs: list[Blob], interval: float
+    ) -> Verdict | None:
+        """Detect a partial cover. `changed` masks what differs from the reference, less hands."""
         share = cv2.countNonZero(changed) / changed.size
         if share < _LEAST_BAND / 2 and not self._cover:
+            self._still_time = 0.0
             return None
-        # People are never quite still.
-        still = [b for b in blobs if b.still_time > _COVER_SECONDS and b.is_lasting]
-        still = [blob for blob in still if not (blob.has_hand or blob.is_bare)]
-        spans = any((np.subtract(changed.shape, blob.mask.shape) <= 6).any() for blob in still)
-        least = (_LEAST_BAND if spans else _LEAST_COVER) * changed.size
-        if share > _MOST_CHANGED or sum(blob.area for blob in still) > least:
+        # A hand that touches a cover merges with its blob, so stillness is also timed per pixel.
+        self._still_time = (self._still_time + np.float32(interval)) * (changed > grown(moved, 2))
+        still_share = np.count_nonzero(self._still_time > _COVER_SECONDS) / changed.size
+        is_person = any(blob.has_hand for blob in blobs) and still_share < self._cover / 2
+        if share > _MOST_CHANGED or still_share > _MOST_STILL or _is_cover(blobs, changed.shape):
             self._cover = share
-        elif share < self._cover / 2 or any(blob.has_hand for blob in blobs):
+        elif share < self._cover / 2 or is_person:
             self._cover = 0.0
         rows = cv2.reduce(changed, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F)
         if np.count_nonzero(rows > 255 * _BAND) > _BAND_HEIGHT * len(rows) and share < 0.9:
             return GARBLED
         return (PARTLY_COVERED if share < 0.9 else COVERED) if self._cover else None
+
+
+def _is_cover(blobs: list[Blob], shape: tuple[int, ...]) -> bool:
+    """Whether large blobs without a hand lie perfectly still, which people do not."""
+    still = [b for b in blobs if b.still_time > _COVER_SECONDS and b.is_lasting]
+    still = [blob for blob in still if not (blob.has_hand or blob.is_bare)]
+    spans = any((np.subtract(shape, blob.mask.shape) <= 6).any() for blob in still)
+    least = (_LEAST_BAND if spans else _LEAST_COVER) * shape[0] * shape[1]
+    return sum(blob.area for blob in still) > least

@@ -115,7 +115,7 @@ class Watch:
         if settled:
             changed &= ~self._absorb(settled, painted(blobs, color.shape) | hidden, color, depth)
         unexplained = changed & watched & ~grown(people.hands | people.arms, 2)
-        fault = self._view.judge_blocking(unexplained, blobs)
+        fault = self._view.judge_blocking(unexplained, moved, blobs, min(interval, _MOST_INTERVAL))
         self._changed, self._held, self._depth, self._unseen_time = changed, held, depth, 0.0
         self._blobs = self._blobs if fault is view.GARBLED else blobs
         if not fault:
