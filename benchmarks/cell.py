@@ -88,9 +88,11 @@ def costs(data: Path, pipeline: HandPipeline) -> None:
     for size in ((640, 480), (1920, 1080)):
         bench = working_scene(size)
         views = [Bench([], size).view(0), *(bench.view(n / 30) for n in range(90))]
+        colors = [(view.bgr, None, bench.camera) for view in views]
+        without = cost(HandPipeline(Settings(fixed_camera=False)), colors)
         row = rows["{}x{}".format(*size)] = {
-            "intrusions": cost(pipeline, [(view.bgr, None, bench.camera) for view in views]),
-            "with depth": cost(pipeline, [(*view[:2], bench.camera) for view in views]),
+            "intrusions add": cost(pipeline, colors) - without,
+            "with depth": cost(pipeline, [(*view[:2], bench.camera) for view in views]) - without,
         }
         scale = np.divide([*size, 1], (960, 540, 1))[:, None]
         camera = Camera(*size, scale * np.loadtxt(folder / "cam_K.txt"))

@@ -17,11 +17,12 @@ from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandArray, HandStatus, Separation
 from std_msgs.msg import Float64, Header
 
+from skin_detection_ros.io.encodings import seconds_of
 from skin_detection_ros.io.listing import SIMULATED_CAMERA_POSE, SIMULATED_ROBOT
 from skin_detection_ros.offline.scores import format_table
 from skin_detection_ros.ros.environment import isolate, start_node, transport_settings
 from skin_detection_ros.ros.inputs import DEPTH
-from skin_detection_ros.ros.messages import camera_message, image_message, seconds_of
+from skin_detection_ros.ros.messages import camera_message, image_message
 
 
 @contextmanager

@@ -16,8 +16,9 @@ from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandStatus
 from std_msgs.msg import Header
 
+from skin_detection_ros.io.encodings import seconds_of
 from skin_detection_ros.ros.inputs import DEPTH
-from skin_detection_ros.ros.messages import image_message, seconds_of
+from skin_detection_ros.ros.messages import image_message
 from skin_detection_ros.simulation.scenes import working_scene
 
 # Seconds from a fault's start until the status must not be OK: its timeout, and slack.

@@ -5,6 +5,7 @@ from pathlib import Path
 from ament_index_python.packages import get_package_share_directory
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.conditions import evaluate_condition_expression
+from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -12,7 +13,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch import Action, LaunchContext, LaunchDescription
 from skin_detection_ros.io.listing import SIMULATED_ROBOT, settings_for
 from skin_detection_ros.ros.environment import PACKAGE, transport_settings
-from skin_detection_ros.ros.launch_arguments import refuse_unknown_arguments
+from skin_detection_ros.ros.launch_arguments import argument_warnings
 
 ARGUMENTS = {
     "source": ("", "A camera (0 if empty), video, picture, folder or bag; `simulated[_robot]`."),
@@ -39,7 +40,8 @@ def _end_launch(event: object, context: LaunchContext) -> None:
 
 
 def _nodes(context: LaunchContext) -> list[Action]:
-    refuse_unknown_arguments(__file__, ARGUMENTS)
+    for warning in argument_warnings(context.launch_configurations, ARGUMENTS):
+        get_logger(PACKAGE).warning(warning)
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
     sim_time, rviz, monitor = (
         evaluate_condition_expression(context, [LaunchConfiguration(name)])
@@ -58,7 +60,7 @@ def _nodes(context: LaunchContext) -> list[Action]:
             namespace=given["namespace"],
             parameters=[*files, {"use_sim_time": sim_time, **parameters}],
             remappings=[(ours, given[name]) for name, ours in TOPICS.items() if given[name]],
-            additional_env=transport_settings(executable),
+            additional_env=transport_settings(),
             output="screen",
             on_exit=None if executable == "monitor" else _end_launch,  # the cell needs no page
         )

@@ -9,10 +9,11 @@ from launch.actions import (
     OpaqueFunction,
 )
 from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration
 
 from launch import Action, LaunchContext, LaunchDescription
-from skin_detection_ros.ros.launch_arguments import refuse_unknown_arguments
+from skin_detection_ros.ros.launch_arguments import argument_warnings
 
 SIDES = ("left", "right")
 PER_CAMERA = ("source", "image_topic", "depth_topic", "camera_info_topic", "params_file")
@@ -20,7 +21,8 @@ PER_CAMERA = ("source", "image_topic", "depth_topic", "camera_info_topic", "para
 
 def _cameras(context: LaunchContext) -> list[Action]:
     own = [f"{side}_{name}" for side in SIDES for name in PER_CAMERA]
-    refuse_unknown_arguments(__file__, [*own, "use_sim_time", "rviz"])  # these two reach both
+    for warning in argument_warnings(context.launch_configurations, own):
+        get_logger("two_cameras").warning(warning)
     single, groups = str(Path(__file__).with_name("hand.launch.py")), []
     for device, side in enumerate(SIDES):
         given = {n: LaunchConfiguration(f"{side}_{n}").perform(context) for n in PER_CAMERA}

@@ -2,7 +2,6 @@
 
 import copy
 import itertools
-import time
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -12,28 +11,26 @@ from .geometry.frame import Frame
 from .io.pictures import checked_picture
 from .methods.by_color import ColorFinder
 from .methods.guided import HandFinder
+from .methods.step import Step
 from .methods.surroundings import Surroundings
 from .models.loading import Models
-from .output.margin import whole_mask
 from .output.ranging import Ranging, check_geometry
 from .result import Result, Status
 from .robot.loading import Robot
 from .robot.rehearsal import rehearse_robot
 from .runtime.one_core import one_core
-from .scene.change import Scene, thumbnail
+from .scene.change import thumbnail
 from .scene.light.correction import Correction
 from .scene.quality import judge
 from .scene.timeline import Timeline
 from .settings import NO_ROBOT, Settings
 from .tracking.config import TrackerConfig
 
-_COMPILING_SECONDS = 2.0
-
 
 class HandPipeline:
     """Finds the hands in one camera's frames. The same frames and stamps give the same results."""
 
-    _finder: HandFinder | ColorFinder  # it begins anew with each scene
+    _finder: HandFinder | ColorFinder  # replaced when the size or the kind of method changes
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._models = Models(settings or Settings())
@@ -59,7 +56,6 @@ class HandPipeline:
         self._timeline, self._ranging = Timeline(), Ranging()
         self._correction = Correction()
         self._kind: tuple[tuple[int, ...], bool] | None = None  # the size, and whether guided
-        self._scene: Scene | None = None
         self._surroundings.reset(self._models, keep_reference)
 
     def capture_reference(self) -> None:
@@ -99,42 +95,34 @@ class HandPipeline:
         models, bgr = self._models, checked_picture(bgr)
         settings, shape = models.settings, bgr.shape[:2]
         check_geometry(shape, depth, camera)
-        now, interval, is_timed = moment = self._timeline.advance(stamp_seconds)
-
-        small = as_taken = thumbnail(bgr)
-        sight = judge(small, needs_color=settings.method != "guided")
-        if settings.illuminant != "none" and sight.state != Status.BLIND:
-            bgr = self._correction.apply(settings.illuminant, bgr, small, interval)
+        moment = self._timeline.advance(stamp_seconds)
+        small = raw = thumbnail(bgr)
+        quality = judge(small, needs_color=settings.method != "guided")
+        if settings.illuminant != "none" and quality.state != Status.BLIND:
+            bgr = self._correction.apply(settings.illuminant, bgr, small, moment.interval)
             small = thumbnail(bgr)
         pose = camera_pose if models.camera_pose is None else models.camera_pose
-        frame = Frame(bgr, now, depth=depth, camera=camera, joints=joints, camera_pose=pose)
-        scene = self._observe(small, shape, settings.method, sight.state == Status.BLIND)
+        frame = Frame(bgr, moment.now, depth=depth, camera=camera, joints=joints, camera_pose=pose)
+        step = Step(frame, small, raw, moment, quality, models, self.adapting, self.may_store)
 
-        hands, people = self._finder.find(frame, models)
-        self._ranging.locate(hands, frame, is_timed)
-        self._surroundings.cell.may_store = self.may_store
-        around = self._surroundings.observe(
-            frame, as_taken, moment, sight, hands, people, self._ranging, models, self.adapting
-        )
-        mask = whole_mask(around.hands, settings.mask_margin, shape)
-
-        scene.occluded, scene.empty = around[-2:]
-        scene.learn(self._finder.occupied, interval)
-        return Result(mask, *around[:-2])
+        finder = self._finder_for(shape, settings.method == "guided")
+        hands, people = finder.find(step)
+        self._ranging.locate(hands, frame, moment.is_timed)
+        around = self._surroundings.observe(step, hands, people, self._ranging.has_wrong_units)
+        if isinstance(finder, HandFinder):
+            finder.learn(around.occluded, around.empty, moment.interval)
+        return around.result
 
     def warm_up(self) -> None:
-        """Load the compiled loops, so that no frame is slow.
+        """Load the Numba kernels, so that no frame is slow. The first call ever compiles them.
 
-        The first time after installing they are compiled, which takes seconds. Then every other
-        method's are too, so that a later change of method does not stall.
+        Those of the color methods are included, so that changing `method` does not stall a node.
         """
-        start = time.monotonic()
         self._rehearse(self.settings)
         rehearse_robot()
-        if time.monotonic() - start > _COMPILING_SECONDS:
-            for method in ("color", "adaboost", "texture_svm"):
-                every_step = {"method": method, "illuminant": "both", "mask_margin": 1}
-                self._rehearse(self.settings.changed(every_step))
+        for method in ("color", "adaboost", "texture_svm"):
+            every_step = {"method": method, "illuminant": "both", "mask_margin": 1}
+            self._rehearse(self.settings.changed(every_step))
 
     def _rehearse(self, settings: Settings) -> None:
         from .simulation.scenes import rehearsal
@@ -152,16 +140,8 @@ class HandPipeline:
         if settings.method != "guided":  # which reduce a large picture
             trial.process(views[0].bgr.repeat(5, axis=0).repeat(5, axis=1), 1.0)
 
-    def _observe(
-        self, small: np.ndarray, shape: tuple[int, ...], method: str, is_blind: bool
-    ) -> Scene:
-        scene, kind = self._scene, (shape, method == "guided")
-        if scene and scene.has_seen and kind == self._kind:
-            scene.observe(small, is_blind)
-        else:
-            scene = self._scene = Scene(small, shape, is_blind)
-            self._kind, self._finder = kind, ColorFinder(scene, self._ids)
-            if method == "guided":
-                self._finder = HandFinder(scene, self._ids, self._config)
-        scene.adapting = self.adapting
-        return scene
+    def _finder_for(self, shape: tuple[int, ...], is_guided: bool) -> HandFinder | ColorFinder:
+        if self._kind != (shape, is_guided):
+            self._kind, ids = (shape, is_guided), self._ids
+            self._finder = HandFinder(ids, self._config) if is_guided else ColorFinder(ids)
+        return self._finder

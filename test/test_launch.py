@@ -60,8 +60,8 @@ def test_no_camera_ends_the_launch_with_an_error(ros, launch):
     [("sorce:=simulated", "nearest is 'source'"), ("method:=box", "params_file")],
 )
 def test_an_unknown_argument_is_named(ros, launch, argument, cause):
-    assert launch(argument, f"namespace:={ros.namespace}").wait(60) == 1
-    assert cause in ros.log
+    launch(argument, "image_topic:=driver/image", f"namespace:={ros.namespace}")
+    ros.wait(lambda: cause in ros.log, timeout=60)
 
 
 @needs_launch

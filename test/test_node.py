@@ -22,8 +22,9 @@ from std_srvs.srv import SetBool, Trigger
 from test_cli import write_bag
 from visualization_msgs.msg import MarkerArray
 
+from skin_detection_ros.io.encodings import seconds_of
 from skin_detection_ros.ros.environment import node_command
-from skin_detection_ros.ros.messages import byte_array, camera_message, image_message, seconds_of
+from skin_detection_ros.ros.messages import byte_array, camera_message, image_message
 from skin_detection_ros.ros.robot_inputs import LATCHED
 from skin_detection_ros.settings import METHODS, SPECS
 from skin_detection_ros.simulation.bench import Bench
@@ -104,7 +105,6 @@ def test_parameters_change_live_and_bad_ones_are_refused(ros):
 @pytest.mark.parametrize(
     ("parameters", "cause"),
     [
-        ({"confirm_treshold": 2.0}, "nearest is 'confirm_threshold'"),
         ({"release_time": -1}, "release_time must be"),
         ({"model_dir": "/no/such"}, "weights are missing"),
     ],
@@ -118,13 +118,14 @@ def test_a_bad_start_exits_with_its_cause(ros, parameters, cause):
 @pytest.mark.parametrize(
     ("executable", "given", "meant"),
     [
+        ("hand_node", "confirm_treshold", "confirm_threshold"),
         ("camera_node", "feild_of_view", "field_of_view"),
         ("speed_limiter", "stop_distanse", "stop_distance"),
     ],
 )
-def test_the_other_nodes_name_a_misspelt_parameter(ros, executable, given, meant):
-    assert ros.start(executable, robot_position=[0, 0, 3], **{given: 0.5}).wait(60) == 1
-    assert f"The nearest is {meant!r}" in ros.log
+def test_a_misspelt_parameter_is_named(ros, executable, given, meant):
+    ros.start(executable, **{given: 0.5})
+    ros.wait(lambda: f"The nearest is {meant!r}. It is ignored." in ros.log, timeout=60)
 
 
 def with_file(ros, path, text):
@@ -132,11 +133,12 @@ def with_file(ros, path, text):
     return ros.spawn([*node_command("hand_node", ros.namespace, {}), "--params-file", path])
 
 
-@pytest.mark.parametrize("title", ["hand_node", "/**/hand_node", "/hand_segmentation"])
-def test_a_parameter_file_that_would_miss_the_node_is_refused(ros, tmp_path, title):
+@pytest.mark.parametrize("title", ["/**/hand_node", "/hand_segmentation"])
+def test_a_parameter_file_that_would_miss_the_node_is_logged(ros, tmp_path, title):
     text = f"{title}:\n  ros__parameters:\n    release_time: 5\n"
-    assert with_file(ros, tmp_path / "p.yaml", text).wait(60) == 1
-    assert "Write '/**/hand_segmentation'" in ros.log
+    with_file(ros, tmp_path / "p.yaml", text)
+    ros.wait(lambda: "Parameters set for hand_node: none" in ros.log, timeout=60)
+    assert "'/**/hand_segmentation'" in ros.log
 
 
 def test_a_parameter_file_may_be_shared_with_other_nodes(ros, tmp_path):
@@ -149,7 +151,6 @@ def test_a_parameter_file_may_be_shared_with_other_nodes(ros, tmp_path):
     with_file(ros, tmp_path / "p.yaml", text)
     assert (ros.get("release_time"), ros.get("min_depth")) == (1, 0)
     assert "'robot_name'" in ros.log
-    assert "under 'depth_driver'" in ros.log
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

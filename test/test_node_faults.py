@@ -17,8 +17,9 @@ from sensor_msgs.msg import Image
 from skin_detection_ros.msg import HandStatus
 from std_srvs.srv import Trigger
 
+from skin_detection_ros.io.encodings import seconds_of
 from skin_detection_ros.ros.environment import node_command
-from skin_detection_ros.ros.messages import byte_array, image_message, seconds_of
+from skin_detection_ros.ros.messages import byte_array, image_message
 from skin_detection_ros.simulation.bench import Bench
 
 OK, DEGRADED, BLIND = HandStatus.OK, HandStatus.DEGRADED, HandStatus.BLIND

@@ -12,7 +12,6 @@ from skin_detection_ros.result import Status
 from skin_detection_ros.settings import Settings
 from skin_detection_ros.simulation.bench import Bench
 from skin_detection_ros.simulation.scenes import working_scene
-from skin_detection_ros.simulation.scenes import working_scene
 
 FOLDS = cv2.GaussianBlur(np.random.default_rng(1).normal(0, 1, (240, 320)), (0, 0), 5)
 CLOTH = np.clip(np.multiply.outer(1 + 0.15 * FOLDS / FOLDS.std(), (90, 120, 130)), 0, 255)

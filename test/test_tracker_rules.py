@@ -427,5 +427,8 @@ def test_no_clock_runs_and_no_network_looks_while_blind(pipeline):
 def test_neither_color_nor_a_weak_observation_holds_a_track_on_the_empty_cell(pipeline, score):
     world = World(pipeline, hand := Thing())
     world.step()
-    hand.score, pipeline._scene.empty = score, np.full_like(pipeline._scene.moving, 255)
+    hand.score, pipeline._finder.scene.empty = (
+        score,
+        np.full_like(pipeline._finder.scene.moving, 255),
+    )
     assert is_predicted(world.step())

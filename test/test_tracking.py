@@ -170,7 +170,7 @@ def test_a_part_that_was_put_down_becomes_background_unless_frozen(pipeline, ada
     box = Actor(lambda t: Pose(0, 0) if t > 0.2 else None, BLUE, is_box=True)
     pipeline.adapting = adapting
     list(play(pipeline, Bench([box], (320, 240)), 4.5, rate=10))
-    assert pipeline._scene.foreground.any() != adapting
+    assert pipeline._finder.scene.foreground.any() != adapting
 
 
 @pytest.mark.parametrize("clip", ["blocks.mp4", "coffee.mp4"])

@@ -11,17 +11,24 @@ from .table import bin_at
 
 PENDING, CONFIRMED = 1, 2  # a color's class; the rest are 0
 _NEVER = CONFIRMED + 1
-_MOST_BLOCKS = 600_000
+_LEAST_BLOCKS, _MOST_BLOCKS = 36_000, 600_000
+_BLOCKS_A_REGION = 18  # the smallest region that is kept must survive a 3x3 erosion
 SQUARE = np.ones((3, 3), np.uint8)
 
 
-def block_side(shape: tuple[int, ...]) -> int:
-    return math.ceil(math.sqrt(shape[0] * shape[1] / _MOST_BLOCKS))
+def block_side(shape: tuple[int, ...], min_area: float = 0.0) -> int:
+    """The largest block in which a region of `min_area`, a share of the image, is still found."""
+    blocks = _BLOCKS_A_REGION / max(min_area, _BLOCKS_A_REGION / _MOST_BLOCKS)
+    return math.ceil(math.sqrt(shape[0] * shape[1] / max(blocks, _LEAST_BLOCKS)))
 
 
 def reduce(picture: np.ndarray, side: int, how: int = cv2.INTER_LINEAR) -> np.ndarray:
-    """One pixel a block."""
-    return cv2.resize(picture, None, None, 1 / side, 1 / side, how) if side > 1 else picture
+    """One pixel per block."""
+    if side == 1:
+        return picture
+    if side % 2:  # both take the center pixel, and this is twice as fast
+        how = cv2.INTER_NEAREST_EXACT
+    return cv2.resize(picture, None, None, 1 / side, 1 / side, how)
 
 
 def restore(
@@ -34,12 +41,34 @@ def restore(
     """
     if side == 1:
         return roi, blocks
-    own = cv2.copyMakeBorder(blocks & 1, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    needed = _NEVER - (cv2.erode(own, SQUARE) + own + cv2.dilate(own, SQUARE))
-    needed = needed[int(roi.y == 0) :, int(roi.x == 0) :].copy()
+    needed = _needed(blocks, int(roi.y == 0), int(roi.x == 0))
     x, y = side * max(roi.x - 1, 0), side * max(roi.y - 1, 0)
     mask = _pixels(needed, side, bgr, classes, x, y)
     return Roi(x, y, *mask.shape[::-1]).trim(mask)
+
+
+@kernel
+def _needed(blocks: np.ndarray, top: int, left: int) -> np.ndarray:
+    """The least class that a pixel needs in each block, and in a border of one block around them.
+
+    The first `top` rows and `left` columns lie outside the image, and are left out.
+    """
+    height, width = blocks.shape
+    own = np.zeros((height + 4, width + 4), np.uint8)
+    for y in range(height):
+        row, given = own[y + 2, 2:], blocks[y]
+        for x in range(width):
+            row[x] = given[x] & 1
+    needed = np.empty((height + 2 - top, width + 2 - left), np.uint8)
+    columns = np.empty(width + 4 - left, np.uint8)
+    for y in range(len(needed)):
+        above, row, below = own[top + y, left:], own[top + y + 1, left:], own[top + y + 2, left:]
+        for x in range(len(columns)):
+            columns[x] = above[x] + row[x] + below[x]
+        for x in range(needed.shape[1]):
+            around = np.uint8(columns[x] + columns[x + 1] + columns[x + 2])
+            needed[y, x] = _NEVER - (around == 9) - row[x + 1] - (around > 0)
+    return needed
 
 
 @kernel

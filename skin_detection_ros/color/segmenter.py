@@ -13,12 +13,15 @@ from .table import bin_centers, look_up
 
 class Segmenter(Protocol):
     classes: np.ndarray  # a color table of 0, PENDING and CONFIRMED, for `reduction.restore`
+    is_scale_free: bool  # whether it may be given an image of any scale
 
     def segment(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The skin mask, and the pixels that passed the confirm threshold by themselves."""
 
 
 class TableSegmenter:
+    is_scale_free = True
+
     def __init__(self, log_odds: np.ndarray, confirm: float) -> None:
         self._table = np.where(log_odds >= confirm, 255, 0).astype(np.uint8)
         self.classes = self._table & CONFIRMED
@@ -29,6 +32,8 @@ class TableSegmenter:
 
 
 class RefiningSegmenter:
+    is_scale_free = True
+
     def __init__(self, log_ratios: np.ndarray, pending: float, confirm: float) -> None:
         """`log_ratios` is a color table, and the two levels are on its scale."""
         self.classes = np.where(log_ratios >= confirm, CONFIRMED, 0).astype(np.uint8)

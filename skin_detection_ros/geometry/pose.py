@@ -1,6 +1,7 @@
 """Rigid poses, as matrices (4, 4)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,12 @@ def pose_matrix(values: Sequence[float]) -> np.ndarray:
     pose[:3, :3] += 2 * w * cross + 2 * cross @ cross
     pose[:3, 3] = values[:3]
     return pose
+
+
+def transform_matrix(transform: Any) -> np.ndarray:
+    """From a geometry_msgs/Transform."""
+    at, turn = transform.translation, transform.rotation
+    return pose_matrix([at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w])
 
 
 def moved(points: np.ndarray, pose: np.ndarray) -> np.ndarray:

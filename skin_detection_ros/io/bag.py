@@ -17,11 +17,11 @@ from rosbags.typesys import Stores, get_typestore
 
 from ..errors import InputError
 from ..geometry.frame import Frame
-from .encodings import ENCODINGS, decode_camera, decode_color, decode_depth
+from .encodings import ENCODINGS, decode_camera, decode_color, decode_depth, seconds_of
 from .frames import Source
 from .joint_history import JointHistory
 from .media import DEFAULT_RATE
-from .pairing import MOST_WAIT, NEAR
+from .pairing import MOST_WAIT, Arrival, nearest_depth
 from .transforms import Transforms
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
@@ -72,18 +72,18 @@ class _Recording:
         )
         self._joints, self._transforms, self._count = JointHistory(), Transforms(), 0
         self._images: deque[tuple[Any, float]] = deque()
-        self._depths: deque[Any] = deque(maxlen=16)
+        self._depths: deque[Arrival] = deque(maxlen=16)
         self._info: Any = None
 
     def add(self, connection: Connection, message: Any, received: float) -> None:
         if connection.topic == self._topic:
             self._images.append((message, received))
         elif connection.topic == self._depth_topic:
-            self._depths.append(message)
+            self._depths.append(Arrival(seconds_of(message.header), message, received))
         elif connection.topic == self._info_topic:
             self._info = message
         elif connection.msgtype == _JOINTS:
-            self._joints.add(_stamp(message), message.name, message.position)
+            self._joints.add(seconds_of(message.header), message.name, message.position)
         else:
             self._transforms.add(message, connection.topic.endswith("static"))
 
@@ -98,12 +98,12 @@ class _Recording:
                 yield InputError(f"{self._path}, {self._topic}, frame {self._count}: {error}")
 
     def _frame(self, image: Any, received: float) -> Frame:
-        stamp, bgr = _stamp(image), decode_color(image)
+        stamp, bgr = seconds_of(image.header), decode_color(image)
         camera = decode_camera(self._info, self._topic) if self._info else None
         if camera:
             camera.check_size(bgr.shape)
-        depth = min(reversed(self._depths), key=lambda d: abs(_stamp(d) - stamp), default=None)
-        metres = decode_depth(depth) if depth and abs(_stamp(depth) - stamp) <= NEAR else None
+        depth = nearest_depth(self._depths, stamp)
+        metres = None if depth is None else decode_depth(depth)
         return Frame(
             bgr,
             stamp or received,
@@ -114,10 +114,6 @@ class _Recording:
             pose_in=partial(self._transforms.pose, image.header.frame_id, stamp),
             received=received,
         )
-
-
-def _stamp(message: Any) -> float:
-    return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
 def _first(bag: AnyReader, connection: Connection) -> Any:

@@ -47,6 +47,10 @@ _NV24_TO_BGR = np.column_stack([_NV24_TO_BGR, -_NV24_TO_BGR @ (16, 128, 128)])
 _DEPTH = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
 
 
+def seconds_of(header: Any) -> float:
+    return float(header.stamp.sec + header.stamp.nanosec / 1e9)
+
+
 def decode_color(message: Any) -> np.ndarray:
     """An Image or CompressedImage to 8-bit BGR."""
     if hasattr(message, "format"):

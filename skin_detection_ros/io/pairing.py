@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from .encodings import decode_depth
 
-_SAME, NEAR = 0.005, 0.018  # seconds between stamps. In the second, a fast hand moves 4 cm
+_SAME, _NEAR = 0.005, 0.018  # seconds between stamps. In the second, a fast hand moves 4 cm
 MOST_WAIT = 0.1  # seconds that an image waits for its depth
 _MOST_UNPAIRED = 0.3  # seconds for which depth may come and fit no image
 _SILENT = 1.0  # seconds after which depth counts as not coming, and is not waited for
@@ -26,7 +26,7 @@ class Pair(NamedTuple):
         if self.is_late:
             raise InputError(
                 f"Depth is late: none comes within {MOST_WAIT:g} s of its image with a stamp "
-                f"within {1000 * NEAR:g} ms. Turn on the driver's frame sync."
+                f"within {1000 * _NEAR:g} ms. Turn on the driver's frame sync."
             )
         if self.depth is None:
             return None
@@ -39,18 +39,24 @@ class Pair(NamedTuple):
         return decode_depth(self.depth)
 
 
-class _Arrival(NamedTuple):
+class Arrival(NamedTuple):
     stamp: float
     message: Any
     at: float
+
+
+def nearest_depth(depths: deque[Arrival], stamp: float) -> Any:
+    """The depth message that is nearest to a stamp, or None if none is near enough."""
+    depth = min(reversed(depths), key=lambda d: abs(d.stamp - stamp), default=None)
+    return depth.message if depth and abs(depth.stamp - stamp) <= _NEAR else None
 
 
 class Pairing:
     """`now` is in seconds, on any steady clock."""
 
     def __init__(self) -> None:
-        self._images: deque[_Arrival] = deque(maxlen=2 * _KEPT)
-        self._depths: deque[_Arrival] = deque(maxlen=_KEPT)
+        self._images: deque[Arrival] = deque(maxlen=2 * _KEPT)
+        self._depths: deque[Arrival] = deque(maxlen=_KEPT)
         self._unpaired_since, self._skipped = math.inf, 0
 
     @property
@@ -60,13 +66,13 @@ class Pairing:
     def add_image(self, stamp: float, message: Any, now: float) -> None:
         if self._depths and now - self._depths[-1].at > _SILENT:
             self._depths.clear()
-        self._images.append(_Arrival(stamp, message, now))
+        self._images.append(Arrival(stamp, message, now))
         while len(self._images) > 2 and self._is_ready(self._images[2], now):
             self._images.popleft()
             self._skipped += 1
 
     def add_depth(self, stamp: float, message: Any, now: float) -> None:
-        self._depths.append(_Arrival(stamp, message, now))
+        self._depths.append(Arrival(stamp, message, now))
 
     def take(self, now: float) -> Pair | None:
         """The newest image that is ready. One depth may release two images, and then both count."""
@@ -76,17 +82,16 @@ class Pairing:
         is_tandem = ready == 2 and self._depths and self._images[1].at < self._depths[-1].at
         passed = 0 if is_tandem else ready - 1
         *_, image = (self._images.popleft() for _ in range(passed + 1))
-        depth = min(reversed(self._depths), key=lambda d: abs(d.stamp - image.stamp), default=None)
-        is_paired = depth is not None and abs(depth.stamp - image.stamp) <= NEAR
-        is_coming = depth is not None and now - self._depths[-1].at < _MOST_UNPAIRED
+        depth = nearest_depth(self._depths, image.stamp)
+        is_coming = self._depths and now - self._depths[-1].at < _MOST_UNPAIRED
         self._unpaired_since = min(self._unpaired_since, now)
-        if is_paired or not is_coming:
+        if depth is not None or not is_coming:
             self._unpaired_since = math.inf
         skipped, self._skipped = self._skipped + passed, 0
         is_late = now - self._unpaired_since > _MOST_UNPAIRED
-        return Pair(image.message, depth.message if depth and is_paired else None, skipped, is_late)
+        return Pair(image.message, depth, skipped, is_late)
 
-    def _is_ready(self, image: _Arrival, now: float) -> bool:
+    def _is_ready(self, image: Arrival, now: float) -> bool:
         """No depth that is still to come could be nearer to it, or it has waited long enough."""
         if not self._depths or now - image.at >= MOST_WAIT:
             return True

@@ -29,7 +29,7 @@ def checked_picture(bgr: np.ndarray) -> np.ndarray:
         got = f"{bgr.dtype} of shape {bgr.shape}" if isinstance(bgr, np.ndarray) else type(bgr)
         raise InputError(f"The picture must be BGR, uint8 of shape (height, width, 3), not {got}.")
     check_size(bgr.shape[1], bgr.shape[0])
-    return np.require(bgr, requirements=["C", "W"])
+    return bgr if bgr.flags.carray else bgr.copy()
 
 
 def decode_picture(content: bytes | memoryview, flags: int = 0) -> np.ndarray:

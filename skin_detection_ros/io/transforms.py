@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry.pose import pose_matrix
+from ..geometry.pose import transform_matrix
+from .encodings import seconds_of
 
 _KEPT, _STALE = 200, 0.15  # transforms of each frame; and seconds from the nearest
 
@@ -19,7 +20,7 @@ class Transforms:
             parent, child = one.header.frame_id.lstrip("/"), one.child_frame_id.lstrip("/")
             if is_static or self._edges.get(child, ("",))[0] != parent:
                 self._edges[child] = parent, deque(maxlen=_KEPT)
-            stamp = one.header.stamp.sec + one.header.stamp.nanosec / 1e9
+            stamp = seconds_of(one.header)
             self._edges[child][1].append((None if is_static else stamp, one.transform))
 
     def pose(self, frame: str, stamp: float, target: str) -> np.ndarray | None:
@@ -34,8 +35,6 @@ class Transforms:
             ages = [0 if at is None else abs(at - stamp) for at, _ in self._edges[frame][1]]
             if min(ages) > _STALE:
                 break
-            step = self._edges[frame][1][int(np.argmin(ages))][1]
-            at, turn = step.translation, step.rotation
-            edge = pose_matrix([at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w])
+            edge = transform_matrix(self._edges[frame][1][int(np.argmin(ages))][1])
             poses[parent], frame = edge @ poses[frame], parent
         return poses

@@ -1,20 +1,21 @@
-"""Every other method: each region of skin color is a hand."""
+"""The color-only methods: each region of skin color is reported as a hand."""
 
 from collections.abc import Iterator
 
-from ..geometry.frame import Frame
-from ..models.loading import Models
+import numpy as np
+
 from ..result import Hand
 from ..scene.cell.watch import People
-from ..scene.change import Scene
 from ..tracking.color_regions import ColorRegions
+from .step import Step
 
 
 class ColorFinder:
-    def __init__(self, scene: Scene, ids: Iterator[int]) -> None:
-        self.occupied, self._regions = scene.blank(), ColorRegions(ids)
+    def __init__(self, ids: Iterator[int]) -> None:
+        self._regions = ColorRegions(ids)
 
-    def find(self, frame: Frame, models: Models) -> tuple[list[Hand], People]:
-        """Wood is skin too, so these hands say nothing of where people are."""
-        hands = self._regions.find(frame.bgr, models.segmenter, models.settings.min_area)
-        return hands, People(self.occupied, self.occupied, self.occupied)
+    def find(self, step: Step) -> tuple[list[Hand], People]:
+        """Wood has skin color too, so these hands are not used to locate people."""
+        models, nobody = step.models, np.zeros(step.thumbnail.shape[:2], np.uint8)
+        hands = self._regions.find(step.frame.bgr, models.segmenter, models.settings.min_area)
+        return hands, People(nobody, nobody, nobody)

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..detection.observation import Observation
-from ..geometry.frame import Frame
-from ..models.loading import Models
 from ..output.gestures import Gestures
 from ..output.hand_scale import HandScale
 from ..output.hands import report
-from ..result import Hand
+from ..result import Hand, Status
 from ..scene.cell.watch import People
 from ..scene.change import Scene, grown
 from ..tracking import appearance
@@ -18,18 +16,23 @@ from ..tracking.config import TrackerConfig
 from ..tracking.states import State
 from ..tracking.track import Track
 from ..tracking.tracker import Tracker
+from .step import Step
 
 
 class HandFinder:
-    def __init__(self, scene: Scene, ids: Iterator[int], config: TrackerConfig) -> None:
-        self.tracker = Tracker(scene, ids, config)
-        self.occupied = scene.blank()  # the thumbnail's mask of where no background may be learnt
-        self._scene, self._gestures = scene, Gestures()
+    scene: Scene  # these two start again until a frame has been seen
+    tracker: Tracker
+
+    def __init__(self, ids: Iterator[int], config: TrackerConfig) -> None:
+        self._ids, self._config, self._gestures = ids, config, Gestures()
+        self._has_seen = False
         self._scales: dict[int, HandScale] = {}
         self._clear: dict[int, Observation] = {}  # where each hand was last clearly seen
 
-    def find(self, frame: Frame, models: Models) -> tuple[list[Hand], People]:
-        tracker, scene, settings = self.tracker, self._scene, models.settings
+    def find(self, step: Step) -> tuple[list[Hand], People]:
+        self._observe(step)
+        frame, models = step.frame, step.models
+        tracker, scene, settings = self.tracker, self.scene, models.settings
         tracker.update(frame, models.detectors, settings.release_time, self._gestures.wanted)
         tracks = tracker.reported
         self._scales = {track.id: self._scales.get(track.id) or HandScale() for track in tracks}
@@ -42,12 +45,27 @@ class HandFinder:
         else:
             self._gestures = Gestures()
         arms = appearance.arms(scene, [track.predicted for track in tracks])
-        self.occupied = grown(tracker.hands, 2) | arms & ~scene.unchanged
+        self._occupied = grown(tracker.hands, 2) | arms & ~scene.unchanged
         return hands, People(tracker.hands, arms, self._lost(tracks))
+
+    def learn(self, occluded: np.ndarray, empty: np.ndarray | None, interval: float) -> None:
+        """Update the background away from hands and arms. `Scene` describes the two masks."""
+        self.scene.occluded, self.scene.empty = occluded, empty
+        self.scene.learn(self._occupied, interval)
+
+    def _observe(self, step: Step) -> None:
+        is_blind = step.quality.state == Status.BLIND
+        if self._has_seen:
+            self.scene.observe(step.thumbnail, is_blind)
+        else:
+            self.scene = Scene(step.thumbnail, step.frame.bgr.shape, is_blind)
+            self.tracker = Tracker(self.scene, self._ids, self._config)
+            self._has_seen = not is_blind
+        self.scene.adapting = step.adapting
 
     def _lost(self, tracks: list[Track]) -> np.ndarray:
         """The mask of the hands that were clearly seen, and now are not seen at all."""
         seen = {track.id: track for track in tracks if track.state == State.CONFIRMED}
         lost = [self._clear.pop(id_) for id_ in self._clear.keys() - seen.keys()]
         self._clear |= {id_: track.seen for id_, track in seen.items() if track.was_clear}
-        return appearance.footprints(self._scene, lost)
+        return appearance.footprints(self.scene, lost)

@@ -4,31 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.frame import Frame
 from ..models.loading import Models
 from ..output.intrusions import report_intrusions
-from ..output.ranging import Ranging
-from ..result import Hand, Intrusion, Separation, Status, Verdict, worst
+from ..output.margin import whole_mask
+from ..result import Hand, Result, Status, worst
 from ..robot.presence import Presence
 from ..scene.cell.cell import Cell
 from ..scene.cell.intrusions import painted
 from ..scene.cell.watch import Change, People, Sighting
 from ..scene.change import grown
 from ..scene.depth_supply import DepthSupply
-from ..scene.timeline import Moment
+from .step import Step
 
 _ARMS_REACH = 16  # thumbnail pixels from an intrusion, within which the robot may hide its hand
 
 
 class Around(NamedTuple):
-    """But for the last two, these are the fields of a `Result`."""
-
-    hands: list[Hand]
-    sight: Verdict
-    intrusions: list[Intrusion]
-    separation: Separation | None
-    robot_cover: np.ndarray | None
-    occluded: np.ndarray  # masks for the tracker's `Scene`
+    result: Result
+    occluded: np.ndarray  # these two are for the tracker; see `Scene`
     empty: np.ndarray | None
 
 
@@ -48,32 +41,28 @@ class Surroundings:
         self._depth = DepthSupply()
 
     def observe(
-        self,
-        frame: Frame,
-        small: np.ndarray,
-        moment: Moment,
-        sight: Verdict,
-        hands: list[Hand],
-        people: People,
-        ranging: Ranging,
-        models: Models,
-        adapting: bool,
+        self, step: Step, hands: list[Hand], people: People, has_wrong_units: bool
     ) -> Around:
-        """`small` is the thumbnail as the camera took it, and `sight` what it says by itself."""
+        """`has_wrong_units` says that the depth contradicts the hands' sizes."""
+        frame, small, moment, models = step.frame, step.raw_thumbnail, step.moment, step.models
         settings, zones, shape = models.settings, models.zones, small.shape[:2]
         self.cell.use(models.stored)
         cell = self.cell if settings.fixed_camera else None
-        depth, depth_fault = self._depth.check(frame, shape, cell, ranging.has_wrong_units)
+        depth, depth_fault = self._depth.check(frame, shape, cell, has_wrong_units)
         robot, robot_fault = self._robot.place(
             models.robot, frame, depth, shape, settings.robot_padding, moment
         )
-        sight = worst(sight, robot_fault)
+        sight = worst(step.quality, robot_fault)
 
         masks = (robot.mask, robot.in_front) if robot else (None, None)
         change = Change([], np.zeros(shape, np.uint8), None, None)
         if cell and sight.state != Status.BLIND:
             sighting = Sighting(small, depth, people, zones.watched(shape), *masks)
-            change = cell.observe(sighting, moment.interval, sight.state == Status.OK, adapting)
+            change = cell.observe(
+                sighting, moment.interval, sight.state == Status.OK, step.adapting
+            )
+            if step.may_store:
+                change = change._replace(fault=cell.store_once() or change.fault)
         else:
             self.cell.skip(moment.interval)
 
@@ -86,9 +75,9 @@ class Surroundings:
         intrusions = list(filter(zones.in_depth_range, intrusions))
         hands = [hand for hand in hands if zones.keeps(hand, frame.bgr.shape[:2])]
         sight = worst(sight, change.fault, depth_fault)
-        if not robot:
-            return Around(hands, sight, intrusions, None, None, occluded, change.empty)
-        separation = (
-            None if sight.state == Status.BLIND else robot.separation([*hands, *intrusions])
-        )
-        return Around(hands, sight, intrusions, separation, robot.cover, occluded, change.empty)
+        separation = None
+        if robot and sight.state != Status.BLIND:
+            separation = robot.separation([*hands, *intrusions])
+        mask = whole_mask(hands, settings.mask_margin, frame.bgr.shape[:2])
+        result = Result(mask, hands, sight, intrusions, separation, robot.cover if robot else None)
+        return Around(result, occluded, change.empty)

@@ -46,9 +46,13 @@ def _enlarged(blob: Blob, scale: tuple[float, float]) -> tuple[Roi, np.ndarray]:
 
 def _touches(blob: Blob, hand: Hand, scale: tuple[float, float]) -> bool:
     x, y, width, height = hand.roi
-    x0, x1 = (max(int(at / scale[0]) - blob.box[0], 0) for at in (x, x + width + scale[0]))
-    y0, y1 = (max(int(at / scale[1]) - blob.box[1], 0) for at in (y, y + height + scale[1]))
-    return bool(blob.mask[y0:y1, x0:x1].any())
+    left, top, right, bottom = blob.box
+    x0, x1 = int(x / scale[0]), int((x + width) / scale[0]) + 1
+    y0, y1 = int(y / scale[1]), int((y + height) / scale[1]) + 1
+    if x0 >= right or y0 >= bottom or x1 <= left or y1 <= top:
+        return False
+    under = blob.mask[max(y0 - top, 0) : y1 - top, max(x0 - left, 0) : x1 - left]
+    return bool(cv2.countNonZero(under))
 
 
 def _locate(

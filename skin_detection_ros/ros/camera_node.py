@@ -24,9 +24,8 @@ from ..io.frames import Source
 from ..io.opening import open_source
 from .inputs import DEPTH, IMAGE
 from .messages import byte_array, camera_message, image_message
-from .parameters import declare_fixed
+from .parameters import declare_fixed, log_overrides
 from .robot_inputs import LATCHED
-from .strays import refuse_strays
 
 _CHOICES = (
     "With hand.launch.py, choose another camera, video, picture, folder or bag with source:=, "
@@ -52,7 +51,7 @@ class CameraNode(Node):
         self._options = options = SimpleNamespace(
             **{name: declare_fixed(self, name, *spec) for name, spec in PARAMETERS.items()}
         )
-        refuse_strays(self)
+        log_overrides(self)
         if not (0 <= options.rate <= 10_000 and 0 <= options.field_of_view < 180):
             raise InputError("rate must be from 0 to 10000, and field_of_view from 0 to 179.")
         size = (options.width, options.height) if options.width or options.height else None

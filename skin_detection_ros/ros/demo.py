@@ -114,7 +114,7 @@ def run(args: argparse.Namespace) -> None:
                 raise InputError("A node has exited; the cause is above.")
 
     try:
-        print("Starting the nodes. The first run takes up to a minute.", flush=True)
+        print("Starting the nodes.", flush=True)
         start("hand_node", **settings)
         watch(_PATIENCE, lambda: watcher.status.reason.startswith("waiting"))
         if args.monitor:

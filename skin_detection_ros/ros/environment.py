@@ -19,19 +19,17 @@ _OWN_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 _LEAST_SHARED_MEMORY = 512 << 20  # a camera takes 64 MiB, which is all that Docker gives
 
 
-def transport_settings(executable: str = "") -> dict[str, str]:
+def transport_settings() -> dict[str, str]:
     """Variables that make large images arrive whole and soon, less those that the user has set."""
     # Without these, malloc maps and unmaps every frame's buffers.
     settings = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
     settings["MALLOC_ARENA_MAX"] = "1"  # so that each thread does not keep buffers of its own
     settings = {name: value for name, value in settings.items() if name not in os.environ}
-    config = Path(get_package_share_directory(PACKAGE), "config")
-    chosen = [Path(os.environ[name]) for name in _OWN_TRANSPORT if os.environ.get(name)]
-    has_own = any(path.parent != config for path in chosen) or any(map(os.path.exists, _OWN_FILES))
+    has_own = any(map(os.environ.get, _OWN_TRANSPORT)) or any(map(os.path.exists, _OWN_FILES))
     if not has_own and shutil.disk_usage("/dev/shm").total >= _LEAST_SHARED_MEMORY:
-        name = "fastdds_hand_node.xml" if executable == "hand_node" else "fastdds.xml"
         # Fast DDS 3 prefers another name but reads this one. With both it loads the file twice.
-        settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(config / name)
+        profiles = Path(get_package_share_directory(PACKAGE), "config", "fastdds.xml")
+        settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(profiles)
     return settings
 
 
@@ -47,7 +45,7 @@ def isolate() -> None:
 
 def start_node(executable: str, namespace: str, parameters: dict, **options: Any) -> Popen:
     """Start an installed node as the launch file would. `options` are those of Popen."""
-    environment = {**os.environ, **transport_settings(executable)}
+    environment = {**os.environ, **transport_settings()}
     return Popen(node_command(executable, namespace, parameters), env=environment, **options)
 
 

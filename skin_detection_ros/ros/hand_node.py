@@ -20,14 +20,13 @@ from std_srvs.srv import SetBool, Trigger
 
 from ..errors import InputError
 from ..geometry.pose import pose_matrix
-from ..io.encodings import decode_color
+from ..io.encodings import decode_color, seconds_of
 from ..io.pairing import Pair
 from ..output.placing import in_frame
 from ..output.ranging import check_geometry
 from ..pipeline import HandPipeline
 from ..result import Status, Verdict, worst
 from .inputs import CameraInputs
-from .messages import seconds_of
 from .outputs import Outputs
 from .parameters import declare_settings
 from .reporting import Reporter

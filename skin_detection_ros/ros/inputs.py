@@ -14,9 +14,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ..geometry.camera import Camera
-from ..io.encodings import decode_camera
+from ..io.encodings import decode_camera, seconds_of
 from ..io.pairing import Pair, Pairing
-from .messages import seconds_of
 
 IMAGE, DEPTH = "camera/image_raw", "camera/aligned_depth/image_raw"
 _POLL = 0.01  # seconds

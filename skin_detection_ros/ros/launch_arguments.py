@@ -1,19 +1,15 @@
-"""What the launch files check of their command line."""
+"""Warnings for launch arguments that `ros2 launch` would ignore silently."""
 
-import sys
-from collections.abc import Collection
-from pathlib import Path
+import difflib
+from collections.abc import Collection, Iterable, Iterator
 
-from ..errors import InputError
 from ..settings import SPECS, no_such
 
 
-def refuse_unknown_arguments(launch_file: str, known: Collection[str]) -> None:
-    """`ros2 launch` ignores them. Another launch file that includes this one may have its own."""
-    if not any(Path(word).name == Path(launch_file).name for word in sys.argv):
-        return
-    for name in (word.partition(":=")[0] for word in sys.argv if ":=" in word):
+def argument_warnings(given: Iterable[str], known: Collection[str]) -> Iterator[str]:
+    """`given` includes a parent launch file's arguments, so only likely mistakes are named."""
+    for name in given:
         if name in SPECS:
-            raise InputError(f"{name} is a parameter. Give it in params_file, or `ros2 param set`.")
-        if name not in known and not name.startswith("launch-prefix"):
-            raise InputError(no_such("argument", name, known))
+            yield f"{name} is a parameter, and is ignored here. Give it in params_file."
+        elif not name.endswith(tuple(known)) and difflib.get_close_matches(name, known, cutoff=0.8):
+            yield f"{no_such('argument', name, known)} It is ignored."

@@ -17,10 +17,6 @@ from ..result import Hand, Intrusion, Result, Separation
 _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC1"}
 
 
-def seconds_of(header: Header) -> float:
-    return header.stamp.sec + header.stamp.nanosec / 1e9
-
-
 def byte_array(pixels: np.ndarray) -> array.array:
     """The only type that a message takes without checking each byte."""
     data = array.array("B")

@@ -20,8 +20,7 @@ from ..errors import InputError
 from ..result import Status
 from ..settings import SPECS, Settings
 from .monitor_server import MonitorServer
-from .parameters import declare_fixed
-from .strays import refuse_strays
+from .parameters import declare_fixed, log_overrides
 
 PARAMETERS = {
     "host": ("127.0.0.1", "The address to listen on. Any but loopback needs a token."),
@@ -37,7 +36,7 @@ class Monitor(Node):
     def __init__(self) -> None:
         super().__init__("monitor")
         options = {name: declare_fixed(self, name, *spec) for name, spec in PARAMETERS.items()}
-        refuse_strays(self)
+        log_overrides(self)
         self._latest: dict[str, tuple[Any, float]] = {}
         self._overlay: Any = None
         self._watched_at = -math.inf

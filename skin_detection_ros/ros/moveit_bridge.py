@@ -8,8 +8,7 @@ from shape_msgs.msg import SolidPrimitive
 from skin_detection_ros.msg import Hand, HandArray, HandStatus
 
 from ..errors import InputError
-from .parameters import declare_fixed
-from .strays import refuse_strays
+from .parameters import declare_fixed, log_overrides
 
 
 class MoveItBridge(Node):
@@ -18,7 +17,7 @@ class MoveItBridge(Node):
     def __init__(self) -> None:
         super().__init__("moveit_bridge")
         self._margin = declare_fixed(self, "margin", 0.05, "Metres added round each box.")
-        refuse_strays(self)
+        log_overrides(self)
         if not self._margin >= 0:
             raise InputError("margin must be 0 or more.")
         self._shown, self._is_ok = set[str](), False

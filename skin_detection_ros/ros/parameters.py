@@ -1,6 +1,8 @@
 """Settings as ROS parameters."""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import (
@@ -13,8 +15,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ..errors import InputError
-from ..settings import SPECS, Settings, allowed_values
-from .strays import refuse_strays
+from ..settings import SPECS, Settings, allowed_values, no_such
 
 
 def declare_settings(node: Node, apply: Callable[[dict[str, Any]], None]) -> Settings:
@@ -26,7 +27,7 @@ def declare_settings(node: Node, apply: Callable[[dict[str, Any]], None]) -> Set
     settings = Settings(**{k: p.value for k, p in node._parameter_overrides.items() if k in SPECS})
     for name in SPECS:
         node.declare_parameter(name, getattr(settings, name), _describe(name), ignore_override=True)
-    refuse_strays(node)
+    log_overrides(node)
 
     def on_set(parameters: list[Parameter]) -> SetParametersResult:
         ours = [p for p in parameters if p.name in SPECS or not node.has_parameter(p.name)]
@@ -47,6 +48,21 @@ def declare_fixed(node: Node, name: str, default: Any, description: str) -> Any:
     if type(value) is not kind and not (type(value) is int and kind in (float, str)):
         raise InputError(f"{name} must be of the same type as {default!r}, not {value!r}.")
     return kind(value)
+
+
+def log_overrides(node: Node) -> None:
+    """Log which parameters ROS gave the node. Call it after declaring all of them.
+
+    An unknown name is only a warning, because under `/**` it may be meant for another node.
+    """
+    known, given = node.get_parameters_by_prefix("").keys(), node._parameter_overrides.keys()
+    for name in sorted(given - known):
+        node.get_logger().warning(f"{no_such('parameter', name, known)} It is ignored.")
+    applied = ", ".join(sorted(given & known - {"use_sim_time"})) or "none"
+    node.get_logger().info(
+        f"Parameters set for {Path(sys.argv[0]).name}: {applied}. A parameter file applies only "
+        f"under the node's name: '/**/{node.get_name()}'."
+    )
 
 
 def _describe(name: str) -> ParameterDescriptor:

@@ -11,10 +11,10 @@ from std_msgs.msg import Header
 
 from skin_detection_ros.msg import HandStatus
 
+from ..io.encodings import seconds_of
 from ..result import Status, Verdict
 from ..scene.health import Health, checksum
 from ..settings import Settings
-from .messages import seconds_of
 
 _TICK, _HEARTBEAT, _DIAGNOSTICS_PERIOD = 0.02, 0.05, 1.0
 _LEVELS = {Status.OK: DiagnosticStatus.OK, Status.BLIND: DiagnosticStatus.ERROR}

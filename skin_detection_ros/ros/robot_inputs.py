@@ -13,9 +13,9 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 
 from ..errors import InputError
-from ..geometry.pose import pose_matrix
+from ..geometry.pose import transform_matrix
+from ..io.encodings import seconds_of
 from ..io.joint_history import JointHistory
-from .messages import seconds_of
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _TRANSFORM_WAIT = Duration(seconds=0.06)  # robot_state_publisher sends at 20 Hz
@@ -68,5 +68,4 @@ class RobotInputs:
             found = self._transforms.buffer.lookup_transform(*frames, stamp, _TRANSFORM_WAIT)
         except TransformException as error:
             raise InputError(f"{failed} {error} Publish it, or set camera_pose.") from error
-        at, turn = found.transform.translation, found.transform.rotation
-        return pose_matrix([at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w])
+        return transform_matrix(found.transform)

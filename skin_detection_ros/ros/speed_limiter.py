@@ -31,7 +31,7 @@ from ..output.speed import (
     is_paused,
     robot_point,
 )
-from .strays import refuse_strays
+from .parameters import log_overrides
 
 _CAMERAS = "The namespace of each camera's hand_segmentation. By default, this node's own."
 _TOPICS = {"hand/status": HandStatus, "hand/roi": HandArray, "hand/separation": Separation}
@@ -88,7 +88,7 @@ class SpeedLimiter(Node):
             self._declare("robot_position", None, ROBOT_POSITION),
             self._declare("cameras", [""], _CAMERAS),
         )
-        refuse_strays(self)
+        log_overrides(self)
         self._limits, self._robot, self._paused = Limits(**values), robot_point(position), False
         try:
             if not (isinstance(names, list) and names and all(isinstance(n, str) for n in names)):

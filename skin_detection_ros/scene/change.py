@@ -39,7 +39,7 @@ def _shrink(bgr: np.ndarray, height: int, width: int) -> np.ndarray:
 
 
 def grown(mask: np.ndarray, pixels: int) -> np.ndarray:
-    return cv2.dilate(mask, np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8))
+    return cv2.dilate(mask, None, iterations=pixels)
 
 
 class Scene:
@@ -57,7 +57,6 @@ class Scene:
         self.empty: np.ndarray | None = None  # where the last frame showed the empty cell
         self.is_new_view = True  # a first frame, or the first after a blind spell or a cut
         self.is_blind = is_blind
-        self.has_seen = not is_blind
         self.adapting = True  # while false, the background and known colors stay as they are
         self.background = small.astype(np.float32)
         self._unsettled = np.zeros(small.shape[:2], np.float32)  # seconds until it is background

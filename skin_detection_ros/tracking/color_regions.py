@@ -17,7 +17,7 @@ class ColorRegions:
         self._last_boxes, self._last_ids = np.empty((0, 4), int), np.empty(0, int)
 
     def find(self, bgr: np.ndarray, segmenter: Segmenter, min_area: float) -> list[Hand]:
-        side = block_side(bgr.shape)
+        side = block_side(bgr.shape, min_area * segmenter.is_scale_free)
         mask, confirmed = segmenter.segment(reduce(bgr, side))
         regions = Regions(mask)
         kept = np.flatnonzero(regions.areas >= min_area * mask.size)

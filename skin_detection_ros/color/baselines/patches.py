@@ -64,6 +64,8 @@ def _cell_histograms(kinds: np.ndarray, count: int, step: int) -> np.ndarray:
 class PatchSegmenter:
     """A pixel is skin if it has skin's color and the patches around it score well."""
 
+    is_scale_free = False
+
     def __init__(self, classifier: Classifier, confirm: float) -> None:
         self._classifier, self._confirm = classifier, confirm
         self.classes = _skin_colored() * np.uint8(CONFIRMED)

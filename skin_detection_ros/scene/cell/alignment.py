@@ -24,7 +24,7 @@ class Alignment(NamedTuple):
 
 def log_luma(color: np.ndarray, gain: np.ndarray | float = 1.0) -> np.ndarray:
     """It is offset, so that the noise of the darkest pixels is not magnified."""
-    return cv2.log(cv2.transform(color, np.append(_TO_LUMA / gain, 16)[None]))
+    return cv2.log(cv2.transform(color, np.array([[*(_TO_LUMA / gain).tolist(), 16]])))
 
 
 def detail(luma: np.ndarray) -> np.ndarray:
@@ -33,9 +33,9 @@ def detail(luma: np.ndarray) -> np.ndarray:
 
 def shifted(image: np.ndarray, shift: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
     """A frame's picture, in the reference's place."""
-    if np.abs(shift).max() < (_SETTLED if how == cv2.INTER_LINEAR else 0.5):
+    if max(map(abs, shift.tolist())) < (_SETTLED if how == cv2.INTER_LINEAR else 0.5):
         return image
-    matrix, flags = np.column_stack([np.eye(2), shift]), how | cv2.WARP_INVERSE_MAP
+    matrix, flags = np.array([[1, 0, shift[0]], [0, 1, shift[1]]]), how | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, matrix, image.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
 
 
@@ -46,9 +46,9 @@ def align(
     shift = np.zeros(2)
     for _ in range(_ROUNDS):
         step, tiles = _compare_tiles(shifted(now, shift), before, ignored, disturbed)
-        if np.abs(step).max() < _SETTLED:
+        if max(map(abs, step.tolist())) < _SETTLED:
             break
-        shift = np.clip(shift + step, -MOST_SHIFT, MOST_SHIFT)
+        shift = np.minimum(np.maximum(shift + step, -MOST_SHIFT), MOST_SHIFT)
     return Alignment(shift, tiles[:, 0], tiles[:, 1], tiles[:, 2:])
 
 

@@ -30,7 +30,7 @@ class Cell:
         self._watch: Watch | None = None
         self._stored = Stored()
         self._latest: Sighting | None = None
-        self._is_unstored, self.may_store = False, True
+        self._is_unstored = False
 
     def use(self, stored: Stored) -> None:
         """Take up a file that has just been named. If there is none yet, it gets what is known."""
@@ -67,13 +67,16 @@ class Cell:
             if not is_fit:
                 return nothing
             self._watch = Watch(_reference_of(sighting))
-        change = self._watch.observe(sighting, interval, is_fit, adapting)
-        if self._is_unstored and self.may_store and self._watch.frames > _STORED_AT:
+        return self._watch.observe(sighting, interval, is_fit, adapting)
+
+    def store_once(self) -> Verdict | None:
+        """Write a missing file once the reference has settled. Returns the fault if that fails."""
+        if self._is_unstored and self._watch and self._watch.frames > _STORED_AT:
             try:
                 self._store(self._watch.reference)
             except InputError as error:
-                return change._replace(fault=Verdict(Status.DEGRADED, str(error)))
-        return change
+                return Verdict(Status.DEGRADED, str(error))
+        return None
 
     def capture(self) -> None:
         """Take the latest frame as the reference. An error changes nothing."""

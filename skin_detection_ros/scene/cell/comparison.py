@@ -12,6 +12,17 @@ from .depth_change import nearer
 from .reference import Reference
 
 
+class Texture(NamedTuple):
+    """The reference's log luma and its high-pass, which change only when it is updated."""
+
+    luma: np.ndarray
+    detail: np.ndarray
+
+    @staticmethod
+    def of(reference: Reference) -> "Texture":
+        return Texture(luma := log_luma(reference.color), detail(luma))
+
+
 class Comparison(NamedTuple):
     color: np.ndarray  # the frame's, laid over the reference
     depth: np.ndarray | None
@@ -29,6 +40,7 @@ def compare(
     color: np.ndarray,
     depth: np.ndarray | None,
     reference: Reference,
+    texture: Texture,
     hidden: np.ndarray,
     ignored: np.ndarray,
     disturbed: np.ndarray,
@@ -37,21 +49,23 @@ def compare(
     """Nothing differs where the cell is `hidden`. The frame is not aligned by what is `ignored`,
     and its light is not judged by what was `disturbed` in the last frame."""
     gain = color_change.exposure(color, reference.color, disturbed | hidden, last_gain)
-    luma, luma_before = log_luma(color, gain), log_luma(reference.color)
-    details = detail(luma), detail(luma_before)
+    luma = log_luma(color, gain)
+    details = detail(luma), texture.detail
     alignment = align(*details, ignored, disturbed)
-    color, luma = shifted(color, alignment.shift), shifted(luma, alignment.shift)
-    rows = color_change.flicker(ratio := luma - luma_before, disturbed | hidden)
+    color, aligned = shifted(color, alignment.shift), shifted(luma, alignment.shift)
+    textures = details if aligned is luma else (detail(aligned), details[1])
+    rows = color_change.flicker(ratio := aligned - texture.luma, disturbed | hidden)
     classes = color_change.classify(color, reference.color, gain, rows, disturbed)
     if rim := math.ceil(np.abs(alignment.shift).max() - 0.15):  # which has moved out of view
         classes[:rim] = classes[-rim:] = classes[:, :rim] = classes[:, -rim:] = color_change.SAME
     classes[hidden > 0] = color_change.HIDDEN
-    things = color_change.without_shadows(classes, ratio, (detail(luma), details[1]), disturbed)
+    things = color_change.without_shadows(classes, ratio, textures, disturbed)
     raised = np.zeros_like(things)
     if depth is not None:
         depth = shifted(depth, alignment.shift, cv2.INTER_NEAREST)
         raised = nearer(depth, reference) & ~hidden
-    differs, other = (cv2.inRange(classes, least, 255) for least in (1, color_change.OTHER))
+    differs = cv2.compare(classes, color_change.SAME, cv2.CMP_NE)
+    other = cv2.compare(classes, color_change.OTHER, cv2.CMP_EQ)
     return Comparison(
         color, depth, gain, rows, alignment, details, differs, other, raised, things | raised
     )

@@ -55,6 +55,21 @@ class Blob(NamedTuple):
         x0, y0, x1, y1 = self.box
         return max(x0 - box[2], box[0] - x1, y0 - box[3], box[1] - y1, 0)
 
+    def overlaps(self, box: tuple[int, ...], mask: np.ndarray) -> bool:
+        """Whether it shares a pixel with the mask of another box."""
+        left, top, right, bottom = self.box
+        x0, y0, x1, y1 = (
+            max(left, box[0]),
+            max(top, box[1]),
+            min(right, box[2]),
+            min(bottom, box[3]),
+        )
+        if x0 >= x1 or y0 >= y1:
+            return False
+        ours = self.mask[y0 - top : y1 - top, x0 - left : x1 - left]
+        theirs = mask[y0 - box[1] : y1 - box[1], x0 - box[0] : x1 - box[0]]
+        return bool(cv2.countNonZero(ours & theirs))
+
 
 def find_blobs(
     changed: np.ndarray,
@@ -70,14 +85,14 @@ def find_blobs(
     if not len(regions.areas):
         return []
     labels, reach = regions.labels(), _FASTEST * max(changed.shape) * interval
-    sums = _tally(labels, len(regions.areas), masks[:], *colors, hidden).tolist()
+    sums = _tally(labels, len(regions.areas), np.array(masks), *colors, hidden).tolist()
     blobs, watched_time = [], min(interval, 0.25)  # nothing is known to be still while unseen
     for n in np.flatnonzero(regions.areas >= _LEAST_AT_EDGE * pixels).tolist():
         x0, y0, x1, y1 = box = tuple(regions.boxes[n].tolist())
         area, mask = int(regions.areas[n]), regions.cut_out(n)
         edge, hands, arms, held, suspect, raised, moved, by_robot, step, step_before = sums[n]
         near = [blob for blob in earlier if blob.gap(box) <= reach + 1]
-        same = [b for b in near if not b.gap(box) and b.mask[labels[b.window] == n + 1].any()]
+        same = [blob for blob in near if blob.overlaps(box, mask)]
         least = HAND_SIZED * pixels / (1 + bool(same))
         if area < least and depth is not None and raised > area / 2:  # it may just be far
             z = float(np.median(depth[y0:y1, x0:x1][mask > 0]))
@@ -148,7 +163,7 @@ def tidied(changed: np.ndarray) -> np.ndarray:
 def _tally(
     labels: np.ndarray,
     count: int,
-    masks: tuple,
+    masks: np.ndarray,
     now: np.ndarray,
     before: np.ndarray,
     hidden: np.ndarray,
@@ -157,17 +172,19 @@ def _tally(
     and in the reference."""
     height, width = labels.shape
     sums = np.zeros((count, len(masks) + 2))
-    for n, mask in enumerate(masks):
-        for y in range(height):
-            for x in range(width):
-                if labels[y, x] and mask[y, x]:
-                    sums[labels[y, x] - 1, n] += 1
     for y in range(height):
         for x in range(width):
             label = labels[y, x]
+            if label == 0:
+                continue
+            for n in range(len(masks)):
+                sums[label - 1, n] += masks[n, y, x] > 0
+            is_inner = 0 < y < height - 1 and 0 < x < width - 1
+            if is_inner and min(
+                labels[y - 1, x], labels[y + 1, x], labels[y, x - 1], labels[y, x + 1]
+            ):
+                continue
             for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
-                if label == 0:
-                    break
                 oy, ox, iy, ix = y + 2 * dy, x + 2 * dx, y - dy, x - dx
                 is_outside = 0 <= oy < height and 0 <= ox < width and not labels[y + dy, x + dx]
                 if is_outside and not hidden[oy, ox]:

@@ -9,7 +9,7 @@ from ...result import Verdict
 from ...runtime.jit import kernel
 from ..change import grown
 from . import view
-from .comparison import Comparison, compare
+from .comparison import Comparison, Texture, compare
 from .depth_change import learn_depth
 from .intrusions import Blob, Masks, find_blobs, has_settled, painted, tidied
 from .reference import Reference
@@ -58,6 +58,7 @@ class Watch:
     def __init__(self, reference: Reference, frames: int = 1) -> None:
         """`frames` is how many the reference has been learnt from."""
         self.reference, self.frames = reference, frames
+        self._texture = Texture.of(reference)
         self._blobs: list[Blob] = []
         self._changed, self._held, self._suspect = np.zeros((3, *reference.depth.shape), np.uint8)
         self._settled = reference.color.copy()  # each pixel's color when it last moved
@@ -78,9 +79,8 @@ class Watch:
         if cv2.countNonZero(hidden):
             by_robot = grown(hidden, 2)
         ignored = by_robot | people.hands | self._suspect
-        seen = compare(
-            smoothed(sighting.color), depth, reference, hidden, ignored, self._changed, self._gain
-        )
+        color, texture = smoothed(sighting.color), self._texture
+        seen = compare(color, depth, reference, texture, hidden, ignored, self._changed, self._gain)
         color, depth, raised = seen.color, seen.depth, seen.raised
         changed = tidied(seen.changed if in_front is None else seen.changed | in_front)
         raised = raised if in_front is None else raised | in_front
@@ -166,6 +166,7 @@ class Watch:
     def _take(self, mask: np.ndarray, color: np.ndarray, depth: np.ndarray | None) -> None:
         cv2.copyTo(color, mask, self.reference.color)
         self.reference.depth[mask > 0] = 0 if depth is None else depth[mask > 0]
+        self._texture = Texture.of(self.reference)
 
     def _learn(self, seen: Comparison, guarded: np.ndarray, interval: float) -> None:
         """The first frames are averaged, and later ones follow the light slowly."""
@@ -178,6 +179,7 @@ class Watch:
         if np.abs(seen.gain - 1).max() > 0.02:
             for own in (picture, self._settled):
                 cv2.transform(own, np.diag(seen.gain ** (interval / _DRIFT_SECONDS)), own)
+        self._texture = Texture.of(self.reference)
         if seen.depth is not None:
             learn_depth(self.reference, seen.depth, guarded, self._farther, rate, interval)
 
