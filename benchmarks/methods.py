@@ -22,6 +22,8 @@ from skin_detection_ros.settings import METHODS, Settings
 sys.path.append(str(Path(__file__).parents[1] / "training"))
 from fit_color_models import patch_pictures, read_sets
 
+GATE = Catalog().mixtures.gate
+
 
 def row(hands: Sets, skin: Sets, masker: Masker) -> Summary:
     on_hands, on_skin = (summarize(evaluate(sets, masker)) for sets in (hands, skin))
@@ -54,7 +56,7 @@ def variants(train: Path) -> dict[str, object]:
         return np.dstack([mean, np.sqrt(np.maximum(square - mean**2, 0))])
 
     found: dict[str, object] = {
-        "plain AdaBoost": fit_adaboost(*sample_patches(pictures, UNFITTED), 1)
+        "plain AdaBoost": fit_adaboost(*sample_patches(pictures, UNFITTED, GATE), 1)
     }
     for name, describe in {
         "ordinary SVM": mean_and_spread,
@@ -62,7 +64,7 @@ def variants(train: Path) -> dict[str, object]:
         "SVM, not boosted": shipped.describe,
     }.items():
         svm = SimpleNamespace(step=shipped.step, describe=describe)
-        fitted = texture.fit_svms(*sample_patches(pictures, svm), rounds=1)
+        fitted = texture.fit_svms(*sample_patches(pictures, svm, GATE), rounds=1)
         svm.log_odds = texture.TextureSvm(shipped.mixture, *fitted).log_odds
         found[name] = svm
     return found
@@ -79,7 +81,7 @@ def main() -> None:
             "ms": milliseconds(stream, settings)
         }
     for name, classifier in variants(data / "train").items():
-        segmenter = PatchSegmenter(classifier, np.log(Settings().confirm_threshold))
+        segmenter = PatchSegmenter(classifier, GATE, np.log(Settings().confirm_threshold))
         maskers[name] = lambda bgr, segmenter=segmenter: segmenter.segment(bgr)[0]
         rows[name] = row(hands, skin, maskers[name]) | {"ms": None}
     print(format_table(rows, "method"), "\n")

@@ -27,3 +27,7 @@ float32 range_uncertainty  # metres by which it may be off along the line of sig
 geometry_msgs/Point position    # metres
 geometry_msgs/Vector3 extent    # the sides of a box around position that holds the hand
 geometry_msgs/Vector3 velocity  # metres a second; NaN until the hand has been seen twice
+
+# The palm's center, with x toward the fingers and z out of the palm. NaN without landmarks or a range.
+geometry_msgs/Pose palm_pose
+bool offered  # the hand is open, palm up and still

@@ -70,8 +70,9 @@ class HandPipeline:
     def process_frame(self, frame: Frame) -> Result:
         """`process`, for a frame of a source."""
         model, pose = self.robot.model if self.robot else None, frame.camera_pose
-        if model and frame.pose_in:
-            pose = frame.pose_in(model.kinematics.root)
+        parent = model.kinematics.root if model else self.settings.upright_frame
+        if parent and frame.pose_in:
+            pose = frame.pose_in(parent)
         return self.process(frame.bgr, frame.stamp, frame.depth, frame.camera, frame.joints, pose)
 
     @property
@@ -108,6 +109,8 @@ class HandPipeline:
         finder = self._finder_for(shape, settings.method == "guided")
         hands, people = finder.find(step)
         self._ranging.locate(hands, frame, moment.is_timed)
+        if isinstance(finder, HandFinder):
+            finder.read_gestures(step, hands)
         around = self._surroundings.observe(step, hands, people, self._ranging.has_wrong_units)
         if isinstance(finder, HandFinder):
             finder.learn(around.occluded, around.empty, moment.interval)

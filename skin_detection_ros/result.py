@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-NO_GESTURE = "none"
+NO_GESTURE, STOP_SIGN, RESUME_SIGN, OFFERED = "none", "open_palm", "thumbs_up", "offered"
 
 
 class Roi(NamedTuple):
@@ -90,6 +90,9 @@ class Hand:
     range_uncertainty: float | None = None  # metres by which it may be off along the line of sight
     range_by_size: float | None = None  # the z that its size alone gives
     points: np.ndarray | None = field(default=None, repr=False)  # (n, 3), on what is seen of it
+    # (4, 4): the palm's center, with x toward the fingers and z out of the palm.
+    palm_pose: np.ndarray | None = field(default=None, repr=False)
+    offered: bool = False  # it is open, palm up and still
 
     @property
     def area(self) -> int:
@@ -108,6 +111,8 @@ class Hand:
             "landmarks": _listed(self.landmarks),
             **_metres(self),
             "velocity": _listed(self.velocity),
+            "palm_pose": _listed(self.palm_pose),
+            "offered": self.offered,
         }
 
     def __eq__(self, other: object) -> bool:

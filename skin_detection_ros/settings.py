@@ -159,6 +159,11 @@ class Settings:
             check_name(name)
         return replace(self, **values)
 
+    @property
+    def upright_frame(self) -> str:
+        """`target_frame` if its z points up, as in REP 103 it does for all but optical frames."""
+        return "" if "optical" in self.target_frame else self.target_frame
+
     def pose(self) -> list[float] | None:
         """The seven numbers of `camera_pose`."""
         values = _numbers(self.camera_pose)

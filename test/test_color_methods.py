@@ -7,6 +7,8 @@ from sklearn.svm import SVC
 
 from skin_detection_ros.color.baselines import shapes, texture
 from skin_detection_ros.color.baselines.adaboost import UNFITTED, fit_adaboost
+from skin_detection_ros.color.baselines.patches import PatchSegmenter
+from skin_detection_ros.models.catalog import Catalog
 from skin_detection_ros.offline.datasets import find_sets
 from skin_detection_ros.offline.evaluation import evaluate, still_masker, summarize
 from skin_detection_ros.settings import METHODS, Settings
@@ -123,6 +125,25 @@ def test_patch_masks_have_no_blocks(pipeline):
     assert iou(pipeline.process(view.bgr, 0).mask, view.labels) > 0.9
 
 
+def test_a_region_is_kept_whole_if_much_of_it_scores_as_skin():
+    class Outlines:
+        """Takes only patches with an edge for skin, as a model fitted to small hands does."""
+
+        step = 5
+
+        def describe(self, bgr):
+            return UNFITTED.describe(bgr)
+
+        def log_odds(self, features):
+            return np.where(np.count_nonzero(features[:, :3], axis=1) > 1, 5.0, -5.0)
+
+    bgr = np.full((240, 400, 3), (90, 40, 20), np.uint8)
+    bgr[80:140, 20:80] = bgr[:, 160:] = MEDIUM
+    mask, _ = PatchSegmenter(Outlines(), Catalog().mixtures.gate, 0.0).segment(bgr)
+    assert mask[80:140, 20:80].all()
+    assert not mask[:, 190:].any()
+
+
 def test_binary_patterns_agree_with_scikit_image():
     gray = np.random.default_rng(0).integers(0, 256, (80, 90), np.uint8)
     same = texture.binary_patterns(gray) == local_binary_pattern(gray, 8, 2, "uniform")
@@ -155,3 +176,11 @@ def test_a_large_picture_keeps_its_edges_to_the_pixel(pipeline, method, size):
         (size[0] - 99, size[1] - 203, 99, 203),
         (0, 0, 77, 101),
     ]
+
+
+def test_a_lower_min_area_finds_smaller_regions_in_a_large_picture(pipeline):
+    bgr = np.full((1080, 1920, 3), (150, 90, 30), np.uint8)
+    bgr[501:545, 301:345] = bgr[501:513, 901:913] = MEDIUM
+    for min_area, areas in ((Settings().min_area, [44 * 44]), (2e-5, [44 * 44, 12 * 12])):
+        pipeline.configure(Settings("color", min_area=min_area))
+        assert [hand.area for hand in pipeline.process(bgr, 0).hands] == areas

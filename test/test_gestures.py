@@ -47,16 +47,41 @@ def test_a_pose_that_is_only_passed_through_is_never_reported():
         assert {hold.advance(reading, 6)[0] for reading in readings} == {"none"}
 
 
-@pytest.mark.parametrize(
-    ("turn", "thumb", "expected"), [(0, 1, True), (180, 1, False), (90, 1, False), (0, 0.3, False)]
-)
-def test_thumbs_up_needs_a_fist_with_its_thumb_on_top(turn, thumb, expected):
-    rows = [(0.0, 0.0, 0.0), *[(0.03 + 0.008 * n, -0.025 - 0.025 * n * thumb, 0) for n in range(4)]]
+def closed_hand(thumb, roll=0):
+    """Its knuckles are one above another until it is rolled in the image."""
+    rows = [(0.0, 0.0, 0.0), *np.cumsum([(0.03, -0.025, 0), *thumb], axis=0)]
     for y in (-0.03, -0.01, 0.01, 0.03):
         rows += [(0.09, y, 0), (0.1, y, -0.035), (0.08, y, -0.045), (0.065, y, -0.03)]
-    shape = np.array(rows)
-    points = 1000 * shape[:, :2] @ cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2]
-    assert is_thumbs_up(points, shape) == expected
+    return np.array(rows) @ cv2.Rodrigues(np.radians([0.0, 0, roll]))[0].T
+
+
+STRAIGHT = 3 * [(0.008, -0.025, 0)]
+BENT_BACK = [(0.022, -0.022, 0), (0.008, -0.028, 0), (-0.018, -0.02, 0)]
+TUCKED, ALONGSIDE = 3 * [(0.02, -0.005, -0.01)], 3 * [(0.03, -0.012, 0)]
+
+
+@pytest.mark.parametrize(
+    ("thumb", "roll", "expected"),
+    [
+        *((thumb, roll, True) for thumb in (STRAIGHT, BENT_BACK) for roll in (-40, 0, 30)),
+        *((STRAIGHT, roll, False) for roll in (-90, 90, 180)),
+        (TUCKED, 0, False),
+        (ALONGSIDE, -80, False),  # a raised fist, whose thumb is upright too
+    ],
+)
+def test_thumbs_up_from_any_side(thumb, roll, expected):
+    for yaw in range(0, 360, 45):
+        turn = cv2.Rodrigues(np.radians([0.0, yaw, 0]))[0]
+        assert is_thumbs_up(closed_hand(thumb, roll) @ turn.T) == expected
+
+
+def test_thumbs_up_follows_gravity_where_that_is_known():
+    toward_the_camera = closed_hand(STRAIGHT) @ cv2.Rodrigues(np.radians([90.0, 0, 0]))[0].T
+    assert is_thumbs_up(toward_the_camera, up=np.array([0, 0, -1.0]))
+    assert not is_thumbs_up(toward_the_camera)
+    upside_down_camera = np.array([0, 1.0, 0])
+    assert is_thumbs_up(closed_hand(STRAIGHT, 180), upside_down_camera)
+    assert not is_thumbs_up(closed_hand(STRAIGHT), upside_down_camera)
 
 
 def test_adaptive_median_removes_impulses_and_keeps_the_rest():

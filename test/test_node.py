@@ -174,6 +174,10 @@ def test_the_simulated_camera_gives_metres_markers_and_an_overlay(ros):
     measured = [Hand.RANGE_MEASURED] * 2
     hands = ros.next("hand/roi", lambda m: [h.range_source for h in m.hands] == measured, 120).hands
     assert all(0.59 < hand.position.z < 0.73 and len(hand.landmarks) == 21 for hand in hands)
+    for hand in hands:
+        palm, turn = hand.palm_pose.position, hand.palm_pose.orientation
+        assert abs(palm.z - hand.position.z) < 0.01 and abs(palm.x - hand.position.x) < 0.04
+        assert turn.z**2 + turn.w**2 > 0.99 and not hand.offered  # it faces away from the camera
     assert [marker.ns for marker in ros.next("hand/markers").markers].count("hands") == 2
     assert ros.next("hand/overlay").encoding == "bgr8"
 

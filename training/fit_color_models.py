@@ -17,6 +17,8 @@ from skin_detection_ros.offline import color_training as training
 from skin_detection_ros.offline.color_counts import ColorCounts
 from skin_detection_ros.offline.datasets import find_sets
 
+BACKGROUNDS = ("clothing", "materials", "robot_tables", "rooms")
+SETS = (*(f"backgrounds/{name}" for name in BACKGROUNDS), "hands")
 PIXELS_A_PICTURE = 1500
 EXPOSURES_A_PICTURE = 4
 # Real dark skin is nearly absent and the backgrounds are evenly lit, so both are dimmed at random.
@@ -30,7 +32,7 @@ Picture = tuple[np.ndarray, np.ndarray]
 
 def read_sets(train: Path) -> Iterator[tuple[str, bool, list[Picture]]]:
     """Each set's name, whether it is of skin, and its pictures without gloves."""
-    for root, examples in find_sets([train]).items():
+    for root, examples in find_sets([train / name for name in SETS]).items():
         with (root / "index.csv").open(newline="") as file:
             gloves = {row["name"] for row in csv.DictReader(file) if row.get("label") == "glove"}
         bare = [example for example in examples if example.picture.stem not in gloves]
@@ -79,7 +81,7 @@ def main() -> None:
     for method in ("gaussian", "ellipse", "kl_ellipse"):
         arrays |= training.train_shape(method, as_taken)
     patches = patch_pictures(sets)
-    arrays |= training.train_adaboost(patches, DEFAULT_COST)
+    arrays |= training.train_adaboost(patches, model, DEFAULT_COST)
     arrays |= training.train_texture_svm(patches, model, DEFAULT_ROUNDS)
     write_archive(args.output, arrays)
 

@@ -78,7 +78,7 @@ def main() -> None:
         print(f"\n{kind}\n{format_confusion(confusion)}")
     for label in ("rock", "S", "A"):
         hands = [one.hand for _, own, one in rows if own == label and one.hand]
-        count = sum(is_thumbs_up(hand.points, hand.shape) for hand in hands)
+        count = sum(is_thumbs_up(hand.shape) for hand in hands)
         print(f"thumbs_up on {label}: {count} of {len(hands)}")
     write_archive(args.output, fit_gestures(usable, "pose", upright=False))
 

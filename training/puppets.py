@@ -25,23 +25,39 @@ def _unit(vector: np.ndarray) -> np.ndarray:
     return vector / np.linalg.norm(vector)
 
 
-def hand(rng: np.random.Generator) -> list[list[float]]:
-    thickness, grip = rng.uniform(0.92, 1.25), rng.beta(1.6, 1.6)
-    spread, hook, rods = rng.uniform(0, 0.28) * (1 - grip), rng.uniform(0.35, 1.0), []
-    for index, (knuckle, lengths) in enumerate(zip(_KNUCKLES, _LENGTHS, strict=True)):
-        curl = rng.random() if rng.random() < 0.12 else grip + rng.normal(0.04 * index - 0.06, 0.06)
+def fingers(curls: np.ndarray, spread: float, hook: float, thickness: float) -> list[list[float]]:
+    """The palm and four fingers, each curled from 0 to 1."""
+    rods = []
+    for index, (knuckle, lengths, curl) in enumerate(zip(_KNUCKLES, _LENGTHS, curls, strict=True)):
         bends = np.cumsum(np.array([1.35, 1.9 * hook, 1.1 * hook]) * max(curl, 0))
         side = spread * (1.4 - index)
         steps = np.column_stack([side * np.cos(bends), np.cos(bends), np.sin(bends)])
         joints = [knuckle, *(knuckle + np.cumsum(lengths[:, None] * steps, axis=0))]
         rods += _chain(joints, thickness * np.array([0.12, 0.105, 0.093, 0.08]), HAND)
         rods += _chain([knuckle * (0.45, 0.12, 0), knuckle], [0.19, 0.125 * thickness], HAND)
-    opposed = np.clip(grip + rng.normal(0, 0.3), 0, 1)
-    ahead, joints = np.array([0.8 - 0.6 * opposed, 0.6, 0.1 + 0.7 * opposed]), [(0.17, 0.17, 0.06)]
-    for length in (0.43, 0.32, 0.25):
+    return rods
+
+
+def thumb(ahead: np.ndarray, bends: np.ndarray, thickness: float) -> list[list[float]]:
+    """It starts in the direction `ahead`, and each joint bends toward the fingers."""
+    joints = [(0.17, 0.17, 0.06)]
+    for length, bend in zip((0.43, 0.32, 0.25), bends, strict=True):
         joints.append(joints[-1] + length * _unit(ahead))
-        ahead = _unit(ahead) + rng.uniform(0, 0.55) * np.array([-0.7, 0.7, 0])
-    rods += _chain(joints, thickness * np.array([0.19, 0.13, 0.11, 0.09]), HAND)
+        ahead = _unit(ahead) + bend * np.array([-0.7, 0.7, 0])
+    return _chain(joints, thickness * np.array([0.19, 0.13, 0.11, 0.09]), HAND)
+
+
+def hand(rng: np.random.Generator) -> list[list[float]]:
+    thickness, grip = rng.uniform(0.92, 1.25), rng.beta(1.6, 1.6)
+    spread, hook = rng.uniform(0, 0.28) * (1 - grip), rng.uniform(0.35, 1.0)
+    curls = [
+        rng.random() if rng.random() < 0.12 else grip + rng.normal(0.04 * index - 0.06, 0.06)
+        for index in range(4)
+    ]
+    rods = fingers(np.array(curls), spread, hook, thickness)
+    opposed = np.clip(grip + rng.normal(0, 0.3), 0, 1)
+    ahead = np.array([0.8 - 0.6 * opposed, 0.6, 0.1 + 0.7 * opposed])
+    rods += thumb(ahead, rng.uniform(0, 0.55, 3), thickness)
     if grip > 0.25 and rng.random() < 0.6:
         radius = rng.uniform(0.05, 0.55 - 0.45 * grip)
         middle = np.array([0.1, rng.uniform(0.85, 1.35), 0.2 + radius + rng.uniform(0, 0.3)])

@@ -6,7 +6,7 @@ from ..errors import InputError
 from ..settings import METHODS
 from .options import add_model, add_sets, add_settings, check_output, settings_of
 
-DEFAULT_COST, DEFAULT_ROUNDS = 1.2, 4
+DEFAULT_COST, DEFAULT_ROUNDS = 1.14, 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,10 +49,10 @@ def run(args: argparse.Namespace) -> None:
         print(f"{root} has no masks/, so all of it counts as background.")
     examples = [example for examples in sets.values() for example in examples]
     pictures = (example.read() for example in tqdm(examples, unit="picture", disable=None))
+    colors = Catalog(settings.color_model).mixtures
     if method == "adaboost":
-        write_archive(args.output, training.train_adaboost(pictures, args.cost))
+        write_archive(args.output, training.train_adaboost(pictures, colors, args.cost))
     elif method == "texture_svm":
-        colors = Catalog(settings.color_model).mixtures
         write_archive(args.output, training.train_texture_svm(pictures, colors, args.rounds))
     elif method not in ("guided", "color"):
         write_archive(args.output, training.train_shape(method, training.count_colors(pictures)))

@@ -24,5 +24,10 @@ class ColorModel:
     def table(self) -> np.ndarray:
         return tabulate(self.log_ratio)
 
+    @cached_property
+    def gate(self) -> np.ndarray:
+        """A color table that is 1 for skin at the default threshold, for the patch methods."""
+        return (self.table >= np.log(1.9)).astype(np.uint8)
+
     def arrays(self) -> Arrays:
         return named("skin", self.skin) | named("nonskin", self.nonskin)

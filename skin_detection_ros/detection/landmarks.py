@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from ai_edge_litert.schema_py_generated import Model
+from ai_edge_litert.schema_py_generated import ModelT
 
 from ..geometry import skeleton
 from ..geometry.crops import Crop
 from ..geometry.skeleton import Pose
-from ..runtime.litert import Network, unit_rgb
+from ..runtime.litert import Network, packed, unit_rgb
 
 _SIDE = 224
 _HOPELESS, _LEAST_PRESENCE = 0.1, 0.5  # for a rough look, and for the points to be used
@@ -16,15 +16,22 @@ _HOPELESS, _LEAST_PRESENCE = 0.1, 0.5  # for a rough look, and for the points to
 
 class Landmarker:
     def __init__(self, model: bytes) -> None:
-        edited = bytearray(model)  # the last layer becomes the third output, in place of handedness
-        graph = Model.GetRootAs(edited).Subgraphs(0)
-        graph.OutputsAsNumpy()[2] = graph.Operators(graph.OperatorsLength() - 1).Inputs(0)
-        self._network = Network(bytes(edited))
+        edited = ModelT.InitFromPackedBuf(model)  # its last hidden layer becomes a fifth output
+        graph = edited.subgraphs[0]
+        graph.outputs = [*graph.outputs, graph.operators[-1].inputs[0]]
+        self._network = Network(packed(edited))
 
     def __call__(self, bgr: np.ndarray, crop: Crop) -> Pose:
-        points, presence, embedding, shape = self._network(unit_rgb(crop.sample(bgr, _SIDE)))
-        in_picture = crop.to_picture(points.reshape(21, 3)[:, :2] - 0.5, _SIDE)
-        return Pose(float(presence[0]), in_picture, shape.reshape(21, 3), embedding)
+        sample = unit_rgb(crop.sample(bgr, _SIDE))
+        points, presence, is_right, shape, embedding = self._network(sample)
+        points, handedness = points.reshape(21, 3), 2 * float(is_right[0]) - 1
+        pixels, depths = (
+            crop.to_picture(points[:, :2] - 0.5, _SIDE),
+            points[:, 2] * crop.size / _SIDE,
+        )
+        cos, sin = math.cos(crop.angle), math.sin(crop.angle)
+        shape = shape.reshape(21, 3) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+        return Pose(float(presence[0]), pixels, shape, embedding, handedness, depths)
 
     def find(
         self, bgr: np.ndarray, box: Crop, last: np.ndarray | None, turns: int = 1

@@ -19,3 +19,8 @@ class Frame:
     camera_pose: np.ndarray | None = None  # (4, 4): the optical frame in the robot's root link
     pose_in: Callable[[str], np.ndarray | None] | None = None  # the same, in a frame of its tf tree
     received: float | None = None  # seconds, by the clock of whatever recorded it
+
+    @property
+    def up(self) -> np.ndarray:
+        """Against gravity (3,), in the optical frame. A camera with no pose is taken as level."""
+        return np.array([0.0, -1.0, 0.0]) if self.camera_pose is None else self.camera_pose[2, :3]

@@ -1,8 +1,10 @@
 """Rigid poses, as matrices (4, 4)."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 
 
@@ -13,6 +15,13 @@ def pose_matrix(values: Sequence[float]) -> np.ndarray:
     pose[:3, :3] += 2 * w * cross + 2 * cross @ cross
     pose[:3, 3] = values[:3]
     return pose
+
+
+def quaternion_of(pose: np.ndarray) -> list[float]:
+    """Its x, y, z, w."""
+    turn = cv2.Rodrigues(np.array(pose[:3, :3]))[0].ravel()
+    half = float(np.linalg.norm(turn)) / 2
+    return [*(turn * np.sinc(half / np.pi) / 2).tolist(), math.cos(half)]
 
 
 def transform_matrix(transform: Any) -> np.ndarray:

@@ -8,9 +8,10 @@ import numpy as np
 
 from .crops import Crop, angle_of
 
-WRIST, MIDDLE_KNUCKLE = 0, 9
+WRIST, MIDDLE_KNUCKLE, MIDDLE_TIP = 0, 9, 12
 KNUCKLES = [5, 9, 13, 17]
 PALM = [0, 1, 2, 5, 9, 13, 17]
+PALM_CORNERS = [WRIST, 5, 17]
 FINGERS = [[0, 1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20]]
 _AVERAGE_BONES = 0.18  # metres from an adult's wrist to the tip of the middle finger
 _SUBPIXEL_BITS = 3
@@ -19,8 +20,10 @@ _SUBPIXEL_BITS = 3
 class Pose(NamedTuple):
     presence: float  # the landmark network's probability that this is a hand
     points: np.ndarray  # (21, 2), pixels
-    shape: np.ndarray  # (21, 3), metres, in the axes of the crop that it was given
+    shape: np.ndarray  # (21, 3), metres, in the image's axes: x right, y down, z away
     embedding: np.ndarray  # (672,): its last layer
+    handedness: float = 0.0  # from -1 for a left hand to 1 for a right one
+    depths: np.ndarray = np.zeros(21)  # of `points`, in pixels behind the wrist
 
 
 def direction(points: np.ndarray) -> np.ndarray:
@@ -33,6 +36,36 @@ def palm_length(points: np.ndarray) -> float:
     """Pixels from wrist to knuckles as if the palm faced the camera: the hand's unit of size."""
     length, width = math.dist(points[0], points[9]), math.dist(points[5], points[17])
     return max(length, 1.3 * width, 0.42 * math.hypot(*np.ptp(points, axis=0)), 2.0)
+
+
+def palm_center(points: np.ndarray) -> np.ndarray:
+    return 0.4 * points[WRIST] + 0.15 * points[KNUCKLES].sum(axis=0)
+
+
+def palm_axes(pose: Pose, is_right: bool) -> np.ndarray:
+    """The palm's rotation (3, 3); see `axes_of`.
+
+    The network's landmarks in pixels understate a tilt, and those in metres tilt a flat hand, so
+    the two are mixed.
+    """
+    pixels = np.column_stack([pose.points, pose.depths])
+    shape = 2 * pixels / hand_length(pixels) + pose.shape / hand_length(pose.shape)
+    along = shape[KNUCKLES].mean(axis=0) - shape[WRIST]
+    to_thumb = shape[5] - shape[17]
+    return axes_of(along, _cross(to_thumb, along) if is_right else _cross(along, to_thumb))
+
+
+def axes_of(along: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    """The rotation (3, 3) whose z is `normal`, and whose x is nearest to `along`."""
+    across = _cross(normal, along)
+    axes = np.array([_cross(across, normal), across, normal]).T
+    return axes / np.maximum(np.hypot.reduce(axes), 1e-12)
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """A tenth of the time of np.cross, for one pair."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
 def _bounds(points: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

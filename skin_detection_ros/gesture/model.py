@@ -10,10 +10,18 @@ from ..geometry import skeleton
 from ..geometry.crops import Crop
 from ..geometry.skeleton import Pose
 from ..io.archive import SHIPPED, Arrays, checked, reading
-from ..result import NO_GESTURE
+from ..result import NO_GESTURE, RESUME_SIGN, STOP_SIGN
 from . import network
 from .edges import find_edges, fuse
-from .pose import FEATURES, is_thumbs_up, pose_features
+from .pose import (
+    CLEAR_PRESENCE,
+    FEATURES,
+    IMAGE_UP,
+    is_closed,
+    is_raised_fist,
+    is_thumbs_up,
+    pose_features,
+)
 
 _REMEDY = "Name a file from `skin-detection train-gestures`, or leave gesture_model empty."
 _LEAST_PROBABILITY = 0.5
@@ -32,10 +40,10 @@ def describe(kind: str, bgr: np.ndarray, hand: Pose) -> np.ndarray:
 
 
 class GestureModel:
-    def __init__(self, arrays: Arrays, knows_thumbs_up: bool = False) -> None:
+    def __init__(self, arrays: Arrays, has_rules: bool = False) -> None:
         self.labels = [str(label) for label in arrays["labels"]]
         self.kind = "pose" if "pose_weights" in arrays else "edges"
-        self._arrays, self._knows_thumbs_up = arrays, knows_thumbs_up
+        self._arrays, self._has_rules = arrays, has_rules
         if self.kind == "pose":
             checked(arrays, "pose", weights=(FEATURES, len(self.labels)), bias=(len(self.labels),))
         else:
@@ -55,10 +63,18 @@ class GestureModel:
         is_sure = label != NO_GESTURE and probability >= _LEAST_PROBABILITY
         return (label, probability) if is_sure else (NO_GESTURE, 0.0)
 
-    def classify(self, bgr: np.ndarray, hand: Pose) -> tuple[str, float]:
-        if self._knows_thumbs_up and is_thumbs_up(hand.points, hand.shape):
-            return "thumbs_up", hand.presence
-        return self.predict(describe(self.kind, bgr, hand))
+    def classify(self, bgr: np.ndarray, hand: Pose, up: np.ndarray = IMAGE_UP) -> tuple[str, float]:
+        """The default vocabulary has few real closed hands to learn from, so rules back it up."""
+        label, probability = self.predict(describe(self.kind, bgr, hand))
+        if not self._has_rules:
+            return label, probability
+        if is_thumbs_up(hand.shape, up):
+            label, probability = RESUME_SIGN, hand.presence
+        elif label == NO_GESTURE and is_raised_fist(hand):
+            label, probability = "fist", hand.presence
+        is_grip = label == "fist" and not is_closed(hand.shape)
+        is_doubtful_command = label in (STOP_SIGN, RESUME_SIGN) and hand.presence < CLEAR_PRESENCE
+        return (NO_GESTURE, 0.0) if is_grip or is_doubtful_command else (label, probability)
 
 
 def load_gesture_model(name: str = "") -> GestureModel:
@@ -71,4 +87,4 @@ def load_gesture_model(name: str = "") -> GestureModel:
 @cache
 def _default_vocabulary() -> GestureModel:
     with reading(SHIPPED / "gestures.npz", "Install the package again.") as arrays:
-        return GestureModel(arrays, knows_thumbs_up=True)
+        return GestureModel(arrays, has_rules=True)

@@ -40,13 +40,15 @@ class HandFinder:
         for track in tracks:
             scale = self._scales[track.id].update(track, scene.shape, frame.stamp)
             hands.append(report(track, frame.bgr, scene.light, models.masks, scale, scene.is_blind))
-        if settings.gestures:
-            self._gestures.read(models.gestures, settings.gesture_hold, frame, tracks, hands)
-        else:
-            self._gestures = Gestures()
         arms = appearance.arms(scene, [track.predicted for track in tracks])
         self._occupied = grown(tracker.hands, 2) | arms & ~scene.unchanged
         return hands, People(tracker.hands, arms, self._lost(tracks))
+
+    def read_gestures(self, step: Step, hands: list[Hand]) -> None:
+        """Add palm poses and gestures to the hands from `find`, once they have their ranges."""
+        settings, pairs = step.models.settings, list(zip(self.tracker.reported, hands, strict=True))
+        model = step.models.gestures if settings.gestures else None
+        self._gestures.read(model, settings.gesture_hold, step.frame, step.moment.interval, pairs)
 
     def learn(self, occluded: np.ndarray, empty: np.ndarray | None, interval: float) -> None:
         """Update the background away from hands and arms. `Scene` describes the two masks."""

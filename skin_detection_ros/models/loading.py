@@ -72,7 +72,9 @@ class Models:
         elif settings.method == "color":
             self.segmenter = RefiningSegmenter(self.catalog.hand_table, *self.levels)
         elif settings.method in ("adaboost", "texture_svm"):
-            self.segmenter = PatchSegmenter(self.catalog[settings.method], confirm)
+            self.segmenter = PatchSegmenter(
+                self.catalog[settings.method], self.catalog.mixtures.gate, confirm
+            )
         else:
             self.segmenter = TableSegmenter(
                 tabulate(self.catalog[settings.method].log_odds), confirm

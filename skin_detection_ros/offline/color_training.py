@@ -30,11 +30,11 @@ def train_shape(method: str, counts: ColorCounts) -> Arrays:
     return named(method, fit_shape(method, bin_centers(), counts.skin, counts.nonskin))
 
 
-def train_adaboost(pictures: Pictures, cost: float) -> Arrays:
-    return named("adaboost", fit_adaboost(*sample_patches(pictures, UNFITTED), cost))
+def train_adaboost(pictures: Pictures, colors: ColorModel, cost: float) -> Arrays:
+    return named("adaboost", fit_adaboost(*sample_patches(pictures, UNFITTED, colors.gate), cost))
 
 
 def train_texture_svm(pictures: Pictures, colors: ColorModel, rounds: int) -> Arrays:
     texture = Texture(colors.skin.joined(colors.nonskin, 0.5))
-    svms = fit_svms(*sample_patches(pictures, texture), rounds)
+    svms = fit_svms(*sample_patches(pictures, texture, colors.gate), rounds)
     return TextureSvm(texture.mixture, *svms).arrays("texture_svm")

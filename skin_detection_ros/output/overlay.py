@@ -46,6 +46,8 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
         label = f"{hand.id} {hand.state.name.lower()}"
         if hand.gesture != NO_GESTURE:
             label += f" {hand.gesture}"
+        elif hand.offered:
+            label += " offered"
         if hand.position is not None:
             label += f" {hand.position[2]:.2f} m"
         caption(canvas, label, hand.roi.x, hand.roi.y, color)

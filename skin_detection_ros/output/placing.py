@@ -24,6 +24,8 @@ def in_frame(result: Result, pose: np.ndarray) -> Result:
         thing.extent = np.abs(pose[:3, :3]) @ thing.extent
         if isinstance(thing, Hand) and thing.velocity is not None:
             thing.velocity = pose[:3, :3] @ thing.velocity
+        if isinstance(thing, Hand) and thing.palm_pose is not None:
+            thing.palm_pose = pose @ thing.palm_pose
         return thing
 
     gap = result.separation

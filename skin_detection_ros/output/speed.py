@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..result import Separation
+from ..result import RESUME_SIGN, STOP_SIGN, Separation
 from ..settings import setting
 
 ROBOT_POSITION = "With no URDF: the robot's x, y, z in metres, in the hands' frame."
@@ -100,7 +100,7 @@ def by_position(
 
 
 def is_paused(was_paused: bool, gestures: Collection[str], is_ok: bool) -> bool:
-    return "open_palm" in gestures or (was_paused and not (is_ok and "thumbs_up" in gestures))
+    return STOP_SIGN in gestures or (was_paused and not (is_ok and RESUME_SIGN in gestures))
 
 
 def _clearance(obstacle: Obstacle, robot: np.ndarray, limits: Limits) -> float:

@@ -100,7 +100,9 @@ class Presence:
 
 def _is_robot(hand: Hand, robot: Placed, own: np.ndarray, intruding: np.ndarray) -> bool:
     """On the robot or its shadow, a hand needs networks that are sure, depth, or an arm."""
-    if hand.confidence > _BEYOND_DOUBT.get(hand.state, 1.0):
+    # Depth and the arm are better evidence than a track that has no landmarks.
+    is_trusted = hand.state == HandState.VERIFIED or robot.in_front is None
+    if is_trusted and hand.confidence > _BEYOND_DOUBT.get(hand.state, 1.0):
         return False
     step = max(round(robot.scale), 1)
     pixels = (np.argwhere(hand.mask[::step, ::step]) * step + hand.roi[1::-1]) / robot.scale

@@ -184,7 +184,7 @@ class HandNode(LifecycleNode):
         depth, camera, refusal = self._geometry(pair, bgr)
         model = pipeline.robot.model if pipeline.robot else None
         root = model.kinematics.root if model else None
-        pose, no_pose = self._pose(root, root, header) if root else (None, None)
+        pose, no_pose = self._pose(root or settings.upright_frame, root, header)
         with self._processing:
             pipeline.adapting, joints = self._adapting, self._robot.joints(header)
             result = pipeline.process(bgr, seconds_of(header), depth, camera, joints, pose)
@@ -206,7 +206,7 @@ class HandNode(LifecycleNode):
             if frame == root and (given := self._settings.pose()):
                 return pose_matrix(given), None
             if not frame or frame == header.frame_id:
-                return np.eye(4) if frame else None, None
+                return np.eye(4) if frame == root else None, None
             return self._robot.pose(frame, header), None
         except InputError as error:
             self._complain(str(error))

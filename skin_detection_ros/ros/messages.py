@@ -5,13 +5,14 @@ import math
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, Point32, Vector3
+from geometry_msgs.msg import Point, Point32, Pose, Quaternion, Vector3
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField, RegionOfInterest
 from std_msgs.msg import Header
 
 from skin_detection_ros import msg
 
 from ..geometry.camera import Camera
+from ..geometry.pose import quaternion_of
 from ..result import Hand, Intrusion, Result, Separation
 
 _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC1"}
@@ -108,7 +109,15 @@ def _hand_message(hand: Hand) -> msg.Hand:
         gesture=hand.gesture,
         gesture_confidence=hand.gesture_confidence,
         velocity=Vector3(**xyz(hand.velocity)),
+        palm_pose=_pose_message(hand.palm_pose),
+        offered=hand.offered,
     )
+
+
+def _pose_message(pose: np.ndarray | None) -> Pose:
+    x, y, z, w = [math.nan] * 4 if pose is None else quaternion_of(pose)
+    position = Point(**xyz(None if pose is None else pose[:3, 3]))
+    return Pose(position=position, orientation=Quaternion(x=x, y=y, z=z, w=w))
 
 
 def xyz(vector: np.ndarray | None) -> dict[str, float]:

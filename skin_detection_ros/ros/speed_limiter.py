@@ -31,6 +31,7 @@ from ..output.speed import (
     is_paused,
     robot_point,
 )
+from ..result import STOP_SIGN
 from .parameters import log_overrides
 
 _CAMERAS = "The namespace of each camera's hand_segmentation. By default, this node's own."
@@ -114,7 +115,7 @@ class SpeedLimiter(Node):
         self._publish()
 
     def _on_resume(self, request: Any, response: Any) -> Any:
-        self._paused = "open_palm" in self._gestures()
+        self._paused = STOP_SIGN in self._gestures()
         response.success = not self._paused
         response.message = "The stop sign is still shown." if self._paused else "Not paused."
         return response

@@ -48,6 +48,14 @@ class Network:
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 
 
+def packed(model: Any) -> bytes:
+    """A `ModelT` as a LiteRT file."""
+    size = sum(len(buffer.data) for buffer in model.buffers if buffer.data is not None)
+    builder = flatbuffers.Builder(size + 512 * len(model.subgraphs[0].tensors))
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
+
+
 def _filled(kind: Any, **fields: Any) -> Any:
     table = kind()
     vars(table).update(fields)
@@ -78,10 +86,7 @@ class Graph:
             _filled(schema.OperatorCodeT, builtinCode=code, deprecatedBuiltinCode=min(code, 127))
             for code in codes
         ]
-        size = sum(len(buffer.data) for buffer in self._buffers[1:])
-        builder = flatbuffers.Builder(size + 512 * len(self._tensors))
-        builder.Finish(model.Pack(builder), b"TFL3")
-        return Network(bytes(builder.Output()))
+        return Network(packed(model))
 
     def convolve(
         self, x: Tensor, weights: np.ndarray, bias: np.ndarray, stride: int = 1, pad: bool = True

@@ -1,21 +1,22 @@
 """What the patch methods share: 20x20 patches that overlap, and a smooth mask from their scores."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Protocol
 
 import cv2
 import numpy as np
 
 from ...errors import InputError
+from ...geometry.regions import Regions
 from ...io.pictures import HAND
 from ...runtime.jit import kernel
 from ..reduction import CONFIRMED, block_side, reduce
-from ..table import look_up, tabulate
-from .shapes import ELLIPSE, at_reference_luma
+from ..table import look_up
 
 PATCH = 20
+_SAMPLES = 12  # training patches per class and image
 _DROPPED = -4.0  # the score of a patch with no skin color
+_REGION_SHARE = 0.35  # of a region must score as skin for all of it to be kept
 
 
 class Describer(Protocol):
@@ -29,11 +30,6 @@ class Describer(Protocol):
 
 class Classifier(Describer, Protocol):
     def log_odds(self, features: np.ndarray) -> np.ndarray: ...
-
-
-@cache
-def _skin_colored() -> np.ndarray:
-    return tabulate(lambda bgr: ELLIPSE.contains(at_reference_luma(bgr))).astype(np.uint8)
 
 
 def patch_histograms(kinds: np.ndarray, count: int, step: int) -> np.ndarray:
@@ -62,16 +58,17 @@ def _cell_histograms(kinds: np.ndarray, count: int, step: int) -> np.ndarray:
 
 
 class PatchSegmenter:
-    """A pixel is skin if it has skin's color and the patches around it score well."""
+    """The color gate proposes pixels, and the patches around them accept or reject them."""
 
     is_scale_free = False
 
-    def __init__(self, classifier: Classifier, confirm: float) -> None:
-        self._classifier, self._confirm = classifier, confirm
-        self.classes = _skin_colored() * np.uint8(CONFIRMED)
+    def __init__(self, classifier: Classifier, gate: np.ndarray, confirm: float) -> None:
+        """`gate` is a color table of 0 or 1."""
+        self._classifier, self._gate, self._confirm = classifier, gate, confirm
+        self.classes = gate * np.uint8(CONFIRMED)
 
     def segment(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        step, colored = self._classifier.step, look_up(_skin_colored(), bgr)
+        step, colored = self._classifier.step, look_up(self._gate, bgr)
         kept = patch_histograms(colored, 2, step)[..., 1] > 1e-4
         scores = np.full(kept.shape, _DROPPED, np.float32)
         scores[kept] = self._classifier.log_odds(self._classifier.describe(bgr)[kept])
@@ -80,12 +77,15 @@ class PatchSegmenter:
         matrix = np.array([[1 / step, 0, shift], [0, 1 / step, shift]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         smooth = cv2.warpAffine(scores, matrix, bgr.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
-        mask = (smooth >= self._confirm) * colored * np.uint8(255)
-        return mask, mask
+        accepted = cv2.compare(smooth, self._confirm, cv2.CMP_GE) * colored
+        # Inside a large hand a patch is as plain as cardboard, so each region also votes as one.
+        regions = Regions(colored)
+        is_skin = regions.sums(accepted) >= _REGION_SHARE * 255 * regions.areas
+        return accepted | regions.mask(is_skin), accepted
 
 
 def sample_patches(
-    pictures: Iterable[tuple[np.ndarray, np.ndarray]], describer: Describer, each: int = 12
+    pictures: Iterable[tuple[np.ndarray, np.ndarray]], describer: Describer, gate: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Features (n, m) and booleans (n,) for skin, of a few skin-colored patches a picture."""
     rng, features, is_skin = np.random.default_rng(0), [], []
@@ -94,11 +94,11 @@ def sample_patches(
         bgr, labels = reduce(bgr, side), reduce(labels, side, cv2.INTER_NEAREST)
         colored, hand, background = (
             patch_histograms(kinds.view(np.uint8), 2, describer.step)[..., 1].ravel()
-            for kinds in (look_up(_skin_colored(), bgr), labels == HAND, labels == 0)
+            for kinds in (look_up(gate, bgr), labels == HAND, labels == 0)
         )
         described = describer.describe(bgr).reshape(len(colored), -1)
         for answer, pure in ((True, hand > 0.6), (False, background > 0.99)):
-            picked = rng.permutation(np.flatnonzero(pure & (colored > 1e-4)))[:each]
+            picked = rng.permutation(np.flatnonzero(pure & (colored > 1e-4)))[:_SAMPLES]
             features.append(described[picked])
             is_skin += [answer] * len(picked)
     if min(is_skin.count(True), is_skin.count(False)) < 5:
