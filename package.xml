@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>skin_detection_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Hand masks and regions from a color camera, for a robot's planner. Not safety-rated.</description>
   <maintainer email="maintainers@example.org">The skin_detection_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("--approaches", type=int, default=100)
     parser.add_argument("--no-depth", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("-o", "--output", type=Path, help="a folder for pictures of the faults")
+    parser.add_argument("-o", "--output", type=Path, help="a folder for images of the faults")
     args = parser.parse_args()
     loop, rng, rows = Loop(not args.no_depth, args.output), np.random.default_rng(args.seed), []
     for index in range(args.approaches):

@@ -1,10 +1,11 @@
 """What each stage of `color` adds, its recall by skin tone, and its speed beside one threshold."""
 
+from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
-from footage import CLIPS, data_parser, frames, timed
+from footage import data_parser, timed
 from peers import RULES, ycrcb_rule
 
 from skin_detection_ros.color.baselines.shapes import ELLIPSE
@@ -16,6 +17,7 @@ from skin_detection_ros.color.segmenter import RefiningSegmenter
 from skin_detection_ros.color.table import look_up, tabulate
 from skin_detection_ros.io.pictures import HAND
 from skin_detection_ros.models.catalog import Catalog
+from skin_detection_ros.offline.clips import Clip, find_clips
 from skin_detection_ros.offline.datasets import find_sets
 from skin_detection_ros.offline.evaluation import Masker, evaluate, still_masker, summarize
 from skin_detection_ros.offline.scores import format_table, score_picture
@@ -33,7 +35,9 @@ def stages() -> dict[str, Masker]:
     def where(table: np.ndarray, bgr: np.ndarray) -> np.ndarray:
         return look_up(table.astype(np.uint8) * 255, bgr)
 
-    def grown(bgr: np.ndarray, pending: np.ndarray, *floor: tuple, rim: bool = False) -> np.ndarray:
+    def dilated(
+        bgr: np.ndarray, pending: np.ndarray, *floor: tuple, rim: bool = False
+    ) -> np.ndarray:
         seeds = cv2.erode(where(fitted >= CONFIRM, bgr), SQUARE)
         mask = refine(bgr, seeds, where(pending, bgr), *floor)
         return mask | cv2.dilate(seeds, SQUARE) if rim else mask
@@ -43,20 +47,20 @@ def stages() -> dict[str, Masker]:
     return {
         "Jones and Rehg, confirmed": lambda bgr: where(start >= CONFIRM, bgr),
         "fitted by EM, confirmed": lambda bgr: where(fitted >= CONFIRM, bgr),
-        "erosion and refinement": lambda bgr: grown(bgr, band, (0.0, 0.0, 0.0)),
+        "erosion and refinement": lambda bgr: dilated(bgr, band, (0.0, 0.0, 0.0)),
         "(union with the ellipse)": lambda bgr: (
-            grown(bgr, band, (0.0, 0.0, 0.0)) | where(ellipse, bgr)
+            dilated(bgr, band, (0.0, 0.0, 0.0)) | where(ellipse, bgr)
         ),
-        "variance floor": lambda bgr: grown(bgr, band),
-        "rim restored": lambda bgr: grown(bgr, band, rim=True),
-        "ellipse as a gate": lambda bgr: grown(bgr, gated, rim=True),
+        "variance floor": lambda bgr: dilated(bgr, band),
+        "rim restored": lambda bgr: dilated(bgr, band, rim=True),
+        "ellipse as a gate": lambda bgr: dilated(bgr, gated, rim=True),
         "gate at one brightness": lambda bgr: final.segment(bgr)[0],
-        "specks removed: color": still_masker(Settings("color")),
+        "downscaled, specks removed: color": still_masker(Settings("color")),
     }
 
 
 def recall_by_tone(folders: list[Path], masker: Masker) -> dict[str, float]:
-    """Pictures are ranked within their set by the median luma of their labelled pixels."""
+    """Images are ranked within their set by the median luma of their labelled pixels."""
     thirds: dict[str, list[float]] = {"darkest": [], "lightest": []}
     for examples in find_sets(folders).values():
         rows = []
@@ -70,18 +74,20 @@ def recall_by_tone(folders: list[Path], masker: Masker) -> dict[str, float]:
     return {name: float(np.mean(recalls)) for name, recalls in thirds.items()}
 
 
-def speed(data: Path, size: tuple[int, int], count: int) -> dict[str, float]:
-    pipeline, ours, rule = HandPipeline(Settings("color")), [], []
-    for clip in CLIPS:
-        stream = [frame for frame, _ in zip(frames(data, clip, size), range(count), strict=False)]
-        ours += timed(lambda *frame: pipeline.process(*frame) and None, stream).wall[1:]
-        rule += timed(lambda bgr, _: ycrcb_rule(bgr).size, stream).wall[1:]
-    ms, base = float(np.median(ours)), float(np.median(rule))
+def speed(clips: list[Clip], size: tuple[int, int], count: int, fixed_camera: bool) -> dict:
+    """Each clip's median time for `process`, over that of the rule on the same frames."""
+    pipeline, times = HandPipeline(Settings("color", fixed_camera=fixed_camera)), []
+    for clip in clips:
+        stream = [(cv2.resize(f.bgr, size), f.stamp) for f in islice(clip.frames(), count)]
+        pipeline.reset()
+        ours = timed(lambda *frame: pipeline.process(*frame) and None, stream).wall
+        times.append(np.median([ours, timed(lambda b, _: ycrcb_rule(b).size, stream).wall], axis=1))
+    ours, rule = np.transpose(times)
     return {
-        "color ms": ms,
-        "rule ms": base,
-        "ratio": ms / base,
-        "ns a pixel": 1e6 * ms / np.prod(size),
+        "color ms": np.median(ours),
+        "rule ms": np.median(rule),
+        "median ratio": np.median(ours / rule),
+        "worst ratio": max(ours / rule),
     }
 
 
@@ -101,10 +107,13 @@ def main() -> None:
     print(
         format_table({k: recall_by_tone([f], masker) for k, f in folders.items()}, "recall"), "\n"
     )
-    sizes = {(640, 480): 290, (1280, 720): 60, (1920, 1080): 30, (3840, 2160): 10}
-    print(
-        format_table({f"{w}x{h}": speed(data, (w, h), n) for (w, h), n in sizes.items()}, "speed")
-    )
+    clips = find_clips(data / "test/tracking")
+    rows = {
+        f"{w}x{h}, fixed_camera {is_fixed}": speed(clips, (w, h), count, is_fixed)
+        for (w, h), count in {(640, 480): 90, (1920, 1080): 20}.items()
+        for is_fixed in (False, True)
+    }
+    print(format_table(rows, "speed"))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,10 @@ import contextlib
 import io
 import itertools
 import math
+import os
+import re
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -23,24 +26,34 @@ from skin_detection_ros.cli.main import main as command_line
 from skin_detection_ros.offline.scores import format_table
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.settings import METHODS, Settings
+from skin_detection_ros.simulation.arm import URDF
 from skin_detection_ros.simulation.bench import BROWN, LIGHT, Actor, Bench, Pose
+
+sys.path.append(str(Path(__file__).parents[1] / "test"))
+from bags import write_cell_bag
 
 SIZES = {"320x240": (320, 240), "720p": (1280, 720), "4K": (3840, 2160)}
 FRAMES = 20
 RATIO = "segment / parts alone"
 GLOVE = Path(__file__).resolve().parents[1] / "test/stored/blue_glove_v1.npz"
+RIGID_ROBOT = str(Path(tempfile.gettempdir(), f"rigid_arm_{os.getpid()}.urdf"))
 FEATURES = {
     **{method: {"method": method} for method in METHODS},
     "illuminant": {"illuminant": "both"},
     "forearm": {"include_forearm": True},
     "gestures": {"gestures": True},
     "enrolled glove": {"color_model": str(GLOVE)},
+    "no intrusions": {"fixed_camera": False},
     "zones, margin": {"workspace": "0,0 1,0 0.9,1 0,1", "mask_margin": 10},
+}
+WITH_DEPTH = {
+    "depth, palm poses": {},
+    "robot": {"robot_description": RIGID_ROBOT, "camera_pose": "0.3 0 0.8 1 0 0 0"},
 }
 
 
 def scene(size: tuple[int, int], hands: int) -> tuple[list[np.ndarray], tuple]:
-    """The pictures, and the first one's depth with the camera."""
+    """The images, and the first one's depth with the camera."""
 
     def actor(n: int) -> Actor:
         x, down = 0.27 * (n // 2 - 1), n % 2
@@ -73,7 +86,7 @@ def segment(video: Path, settings: dict) -> float:
 
 
 def parts_alone(video: Path, settings: dict) -> float:
-    """Decoding, the pipeline, and writing a mask and a picture."""
+    """Decoding, the pipeline, and writing a mask and an image."""
     capture, pipeline, times = cv2.VideoCapture(str(video)), HandPipeline(Settings(**settings)), []
     with tempfile.TemporaryDirectory() as out:
         while (read := capture.read())[0]:
@@ -97,8 +110,9 @@ def column(size: tuple[int, int], hands: int, video: Path) -> dict[tuple[str, st
         times["command line", feature] = segment(video, settings)
         times[RATIO, feature] = times["command line", feature] / parts_alone(video, settings)
         times["node", feature] = measure(pictures, rate, 1.5, **settings)["median ms"]
-    times["library", "metres, with depth"] = library(pictures, {}, *ranged)  # no video has depth
-    times["node", "metres, with depth"] = measure(pictures, rate, 1.5, ranged)["median ms"]
+    for feature, settings in WITH_DEPTH.items():
+        times["library", feature] = library(pictures, settings, *ranged)
+        times["node", feature] = measure(pictures, rate, 1.5, ranged, **settings)["median ms"]
     times["library", "guided, first frame"] = timed(HandPipeline().process, [(bgr, 0)]).wall[0]
     return times
 
@@ -106,13 +120,19 @@ def column(size: tuple[int, int], hands: int, video: Path) -> dict[tuple[str, st
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     HandPipeline().warm_up()
+    Path(RIGID_ROBOT).write_text(re.sub("revolute|continuous", "fixed", URDF.read_text()))
     tables: dict[str, dict] = {"library": {}, "command line": {}, RATIO: {}, "node": {}}
     with tempfile.TemporaryDirectory() as scratch:
         for (name, size), hands in itertools.product(SIZES.items(), (0, 2, 6)):
             for (table, feature), ms in column(size, hands, Path(scratch, "clip.mp4")).items():
                 tables[table].setdefault(feature, {})[f"{name}, {hands}"] = ms
+        for name, size in SIZES.items():
+            bag = write_cell_bag(Path(scratch, name), 2 / 3, 30, size)
+            row = tables["command line"].setdefault("a bag with depth and the robot", {})
+            row |= {f"{name}, {n}": None if n else segment(bag, {}) for n in (0, 2, 6)}
     for title, rows in tables.items():
         print(format_table(rows, title), "\n")
+    Path(RIGID_ROBOT).unlink()
     start = time.perf_counter()
     subprocess.run(["skin-detection", "--help"], stdout=subprocess.DEVNULL, check=True)
     print(f"--help took {time.perf_counter() - start:.2f} s")

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 CLIPS = ("blocks.mp4", "coffee.mp4", "door.avi", "raised_hand.mp4")
-MOST_FRAMES = 300
+MAX_FRAMES = 300
 
 
 class Run(NamedTuple):
@@ -35,7 +35,7 @@ def video_frames(path: Path) -> Iterator[tuple[np.ndarray, float]]:
 
 def frames(data: Path, clip: str, size: tuple[int, int]) -> Iterator[tuple[np.ndarray, float]]:
     """The first frames of one of CLIPS, at this size."""
-    for bgr, stamp in itertools.islice(video_frames(data / "test/clips" / clip), MOST_FRAMES):
+    for bgr, stamp in itertools.islice(video_frames(data / "test/clips" / clip), MAX_FRAMES):
         how = cv2.INTER_AREA if size[0] < bgr.shape[1] else cv2.INTER_LINEAR
         yield cv2.resize(bgr, size, interpolation=how), stamp
 

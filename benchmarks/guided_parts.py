@@ -13,7 +13,7 @@ from skin_detection_ros.offline import evaluation
 from skin_detection_ros.offline.clips import find_clips
 from skin_detection_ros.offline.datasets import find_sets
 from skin_detection_ros.offline.evaluation import Scores, Sets
-from skin_detection_ros.offline.scores import LEAST_SHARE, format_table
+from skin_detection_ros.offline.scores import MIN_SHARE, format_table
 from skin_detection_ros.output import hands, masks
 from skin_detection_ros.pipeline import HandPipeline
 from skin_detection_ros.tracking.tracker import Tracker
@@ -44,7 +44,7 @@ def by_tone(sets: Sets, scores: Scores) -> dict[str, float]:
         for example, score in zip(examples, scores[root], strict=True):
             bgr, labels = example.read()
             count, regions = cv2.connectedComponents((labels == HAND).view(np.uint8))
-            masks = [m for n in range(1, count) if (m := regions == n).mean() >= LEAST_SHARE]
+            masks = [m for n in range(1, count) if (m := regions == n).mean() >= MIN_SHARE]
             gray = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
             hands += zip((np.median(gray[mask]) for mask in masks), score.found, strict=True)
         found = [is_found for _, is_found in sorted(hands, key=lambda hand: hand[0])]

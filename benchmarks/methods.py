@@ -12,6 +12,7 @@ from skin_detection_ros.cli.train import DEFAULT_COST
 from skin_detection_ros.color.baselines import texture
 from skin_detection_ros.color.baselines.adaboost import UNFITTED, fit_adaboost
 from skin_detection_ros.color.baselines.patches import PatchSegmenter, over_patches, sample_patches
+from skin_detection_ros.color.segmenter import TableSegmenter
 from skin_detection_ros.models.catalog import Catalog
 from skin_detection_ros.offline.datasets import find_sets
 from skin_detection_ros.offline.evaluation import Masker, Sets, evaluate, still_masker, summarize
@@ -84,6 +85,8 @@ def main() -> None:
         segmenter = PatchSegmenter(classifier, GATE, np.log(Settings().confirm_threshold))
         maskers[name] = lambda bgr, segmenter=segmenter: segmenter.segment(bgr)[0]
         rows[name] = row(hands, skin, maskers[name]) | {"ms": None}
+    gate = TableSegmenter(GATE, 1).segment
+    rows["the patch methods' gate"] = row(hands, skin, lambda bgr: gate(bgr)[0]) | {"ms": None}
     print(format_table(rows, "method"), "\n")
 
     def claim(

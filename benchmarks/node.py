@@ -44,9 +44,9 @@ def hand_node(**settings: object) -> Iterator[tuple[Node, subprocess.Popen]]:
 def measure(
     pictures: list[np.ndarray], rate: float, seconds: float, ranged: tuple = (), **settings: object
 ) -> dict:
-    """The pictures are played to and fro. Counting starts once the status has been OK.
+    """The images are played to and fro. Counting starts once the status has been OK.
 
-    `ranged` is a depth picture and a camera, to send with each.
+    `ranged` is a depth image and a camera, to send with each.
     """
     images = [image_message(picture, Header()) for picture in pictures]
     images += images[-2:0:-1]

@@ -28,7 +28,7 @@ RULES = {"YCrCb rule": ycrcb_rule, "HSV and YCrCb rule": hsv_ycrcb_rule}
 
 
 def mediapipe(**job: object) -> Run:
-    """Its landmarks and times, for `pictures` or for a `video`. The venv is made on first use."""
+    """Its landmarks and times, for `images` or for a `video`. The venv is made on first use."""
     python = VENV / "bin/python"
     if not any(VENV.glob("lib/*/site-packages/mediapipe")):
         subprocess.run([sys.executable, "-m", "venv", VENV], check=True)

@@ -16,7 +16,7 @@ from skin_detection_ros.ros.environment import PACKAGE, transport_settings
 from skin_detection_ros.ros.launch_arguments import argument_warnings
 
 ARGUMENTS = {
-    "source": ("", "A camera (0 if empty), video, picture, folder or bag; `simulated[_robot]`."),
+    "source": ("", "A camera (0 if empty), video, image, folder or bag; `simulated[_robot]`."),
     "image_topic": ("", "Your own driver's image topic, raw or .../compressed. No camera starts."),
     "depth_topic": ("", "Depth that is aligned to the image."),
     "camera_info_topic": ("", "If it is not beside the image topic."),

@@ -3,6 +3,6 @@
 
 std_msgs/Header header  # the image's own, or with target_frame as its frame_id
 Hand[] hands
-Intrusion[] intrusions   # whatever is not the empty cell, with the hands' own arms
-bool unexplained_motion  # one of the intrusions, moving or still, holds no hand
-bool has_robot           # a robot is described, so hand/separation should come too
+Intrusion[] intrusions   # everything that differs from the empty cell, including hands and arms
+bool unexplained_motion  # an intrusion, moving or still, has no hand in it
+bool has_robot           # a robot is described, so hand/separation is published too

@@ -1,4 +1,4 @@
-# Whether the hands can be trusted. It is sent at least 10 times a second, and at once on a change.
+# Whether the hands can be trusted. It is sent at least 10 times per second, and at once on a change.
 # Treat silence, and any state but OK, as "stop".
 
 std_msgs/Header header

@@ -1,4 +1,4 @@
-"""The one error that is the user's to fix."""
+"""The exception for errors that the user can fix."""
 
 import sys
 

@@ -17,7 +17,7 @@ from .models.loading import Models
 from .output.ranging import Ranging, check_geometry
 from .result import Result, Status
 from .robot.loading import Robot
-from .robot.rehearsal import rehearse_robot
+from .robot.warm_up import warm_up_robot
 from .runtime.one_core import one_core
 from .scene.change import thumbnail
 from .scene.light.correction import Correction
@@ -35,7 +35,7 @@ class HandPipeline:
     def __init__(self, settings: Settings | None = None) -> None:
         self._models = Models(settings or Settings())
         self._config, self._surroundings = TrackerConfig(), Surroundings()
-        self.adapting = True  # while false, known colors and the background are not learnt again
+        self.adapting = True  # while false, known colors and the background are not learned again
         self.may_store = True  # while false, a missing `reference_file` is not written
         self.reset()
 
@@ -44,7 +44,7 @@ class HandPipeline:
         return self._models.settings
 
     def configure(self, settings: Settings, reload: Collection[str] = ()) -> None:
-        """Change settings from the next frame on, from any thread. An error changes nothing."""
+        """Change settings from the next frame on. Thread-safe. An error changes nothing."""
         self._models = Models(settings, self._models, reload)
 
     def reset(self, keep_reference: bool = False) -> None:
@@ -59,7 +59,7 @@ class HandPipeline:
         self._surroundings.reset(self._models, keep_reference)
 
     def capture_reference(self) -> None:
-        """Take the latest frame, with its depth or without, as the empty cell."""
+        """Use the latest frame, with its depth if it has any, as the reference."""
         self._surroundings.capture_reference(self._models)
         self._ranging.has_wrong_units = False
 
@@ -111,24 +111,24 @@ class HandPipeline:
         self._ranging.locate(hands, frame, moment.is_timed)
         if isinstance(finder, HandFinder):
             finder.read_gestures(step, hands)
-        around = self._surroundings.observe(step, hands, people, self._ranging.has_wrong_units)
+        observed = self._surroundings.observe(step, hands, people, self._ranging.has_wrong_units)
         if isinstance(finder, HandFinder):
-            finder.learn(around.occluded, around.empty, moment.interval)
-        return around.result
+            finder.learn(observed.occluded, observed.empty, moment.interval)
+        return observed.result
 
     def warm_up(self) -> None:
         """Load the Numba kernels, so that no frame is slow. The first call ever compiles them.
 
         Those of the color methods are included, so that changing `method` does not stall a node.
         """
-        self._rehearse(self.settings)
-        rehearse_robot()
+        self._run_warm_up(self.settings)
+        warm_up_robot()
         for method in ("color", "adaboost", "texture_svm"):
             every_step = {"method": method, "illuminant": "both", "mask_margin": 1}
-            self._rehearse(self.settings.changed(every_step))
+            self._run_warm_up(self.settings.changed(every_step))
 
-    def _rehearse(self, settings: Settings) -> None:
-        from .simulation.scenes import rehearsal
+    def _run_warm_up(self, settings: Settings) -> None:
+        from .simulation.scenes import warm_up_views
 
         trial = copy.copy(self)
         trial.configure(
@@ -138,9 +138,9 @@ class HandPipeline:
         )
         trial._surroundings = Surroundings()
         trial.reset()
-        for index, view in enumerate(views := list(rehearsal())):
+        for index, view in enumerate(views := list(warm_up_views())):
             trial.process(view.bgr, index / 30, view.depth, pinhole(192, 144, 170))
-        if settings.method != "guided":  # which reduce a large picture
+        if settings.method != "guided":  # a large image exercises the downscaling kernels
             trial.process(views[0].bgr.repeat(5, axis=0).repeat(5, axis=1), 1.0)
 
     def _finder_for(self, shape: tuple[int, ...], is_guided: bool) -> HandFinder | ColorFinder:

@@ -20,12 +20,12 @@ class Roi(NamedTuple):
 
     @property
     def window(self) -> tuple[slice, slice]:
-        """For indexing: `picture[roi.window]`."""
+        """For indexing: `image[roi.window]`."""
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
 
     @staticmethod
     def around(points: np.ndarray, shape: tuple[int, ...], margin: float = 0) -> "Roi":
-        """The box around points (n, 2), inside a picture of this shape. It is never empty."""
+        """The box around points (n, 2), inside an image of this shape. It is never empty."""
         xs, ys = points.T.tolist()
         left, top = min(xs) - margin, min(ys) - margin
         right, bottom = max(xs) + margin, max(ys) + margin
@@ -34,7 +34,7 @@ class Roi(NamedTuple):
         return Roi(x, y, max(width, 1), max(height, 1))
 
     def trim(self, mask: np.ndarray) -> "tuple[Roi, np.ndarray]":
-        """The least box around this box's mask, and the mask in it. An empty mask stays whole."""
+        """Crop this ROI and its mask to the mask's bounding box. An empty mask is left as it is."""
         inner = Roi(*cv2.boundingRect(mask))
         if not inner.width:
             return self, mask
@@ -43,9 +43,9 @@ class Roi(NamedTuple):
 
 class HandState(IntEnum):
     COLOR_ONLY = 0  # a skin-colored region, from a method with no detector
-    VERIFIED = 1  # it is seen in this frame, and has landmarks
-    HELD = 2  # it is seen in this frame, by the follower or by its colors, and has no landmarks
-    PREDICTED = 3  # it is hidden or lost; this is where it should be
+    VERIFIED = 1  # visible in this frame, with landmarks
+    HELD = 2  # visible in this frame, without landmarks
+    PREDICTED = 3  # hidden or lost; reported at its predicted position
 
 
 class RangeSource(IntEnum):
@@ -67,7 +67,7 @@ class Verdict(NamedTuple):
 
 
 def worst(*verdicts: Verdict | None) -> Verdict:
-    """The first of the gravest. None is no fault."""
+    """The most severe verdict, or the first of several. None is skipped."""
     return max(filter(None, verdicts), key=lambda verdict: verdict.state)
 
 
@@ -79,17 +79,17 @@ class Hand:
     mask: np.ndarray = field(repr=False)  # uint8, 0 or 255, the ROI's size
     confidence: float  # 0 to 1
     landmarks: np.ndarray | None = field(default=None, repr=False)  # (21, 2), pixels
-    pixels_a_metre: float | None = None  # at the hand, if it is of average size
-    scale_doubt: float | None = None  # the share by which that may be off
+    pixels_per_metre: float | None = None  # image scale at the hand, assuming an average adult hand
+    scale_error: float | None = None  # relative error of `pixels_per_metre`
     gesture: str = NO_GESTURE
     gesture_confidence: float = 0.0
     range_source: RangeSource = RangeSource.UNKNOWN
     position: np.ndarray | None = None  # (3,), metres in the optical frame
     extent: np.ndarray | None = None  # (3,), the sides of a box around `position` that holds it
-    velocity: np.ndarray | None = None  # (3,), metres a second
-    range_uncertainty: float | None = None  # metres by which it may be off along the line of sight
-    range_by_size: float | None = None  # the z that its size alone gives
-    points: np.ndarray | None = field(default=None, repr=False)  # (n, 3), on what is seen of it
+    velocity: np.ndarray | None = None  # (3,), metres per second
+    range_uncertainty: float | None = None  # metres, along the line of sight
+    range_by_size: float | None = None  # z as estimated from the hand's size alone
+    points: np.ndarray | None = field(default=None, repr=False)  # (n, 3), on its visible surface
     # (4, 4): the palm's center, with x toward the fingers and z out of the palm.
     palm_pose: np.ndarray | None = field(default=None, repr=False)
     offered: bool = False  # it is open, palm up and still
@@ -122,7 +122,7 @@ class Hand:
 
 @dataclass(eq=False)
 class Intrusion:
-    """Something that is not the empty cell. Its fields mean what a hand's do."""
+    """A region that differs from the reference of the empty cell. Its fields are as for `Hand`."""
 
     roi: Roi
     mask: np.ndarray = field(repr=False)
@@ -166,9 +166,9 @@ class Separation(NamedTuple):
     link: str = ""
     robot_point: np.ndarray | None = None  # (3,)
     human_point: np.ndarray | None = None
-    robot_speed: float = math.nan  # metres a second of the robot's fastest point; NaN if unknown
+    robot_speed: float = math.nan  # metres per second of the robot's fastest point; NaN if unknown
     human_speed: float = math.nan
-    uncertainty: float = 0.0  # metres by which the distance may still be too large
+    uncertainty: float = 0.0  # metres by which the true distance may be smaller
 
     def as_dict(self) -> dict[str, Any]:
         """For JSON, in which what is unknown or infinite is null."""
@@ -183,12 +183,12 @@ class Separation(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    mask: np.ndarray  # uint8, 0 or 255, the picture's size
+    mask: np.ndarray  # uint8, 0 or 255, the image's size
     hands: list[Hand]
     sight: Verdict  # when BLIND, an empty mask means "cannot see" and not "no hand"
     intrusions: list[Intrusion] = field(default_factory=list)
-    separation: Separation | None = None  # None with no robot, or one that can't be placed
-    # Reduced: how far inside the robot's outline each pixel is, and negative outside.
+    separation: Separation | None = None  # None without a robot, or while its pose is unknown
+    # Thumbnail of the signed distance to the robot's outline, positive inside.
     robot_cover: np.ndarray | None = field(default=None, repr=False)
 
     @property
@@ -197,7 +197,7 @@ class Result:
 
     @cached_property
     def robot_mask(self) -> np.ndarray:
-        """As `mask`, of the robot with its padding, less what is in front of it."""
+        """The padded robot's mask, without the hands and intrusions in front of it."""
         if self.robot_cover is None:
             return np.zeros(self.mask.shape, np.uint8)
         levels = np.clip(128 + 50 * self.robot_cover, 0, 255).astype(np.uint8)
@@ -208,12 +208,12 @@ class Result:
 
     @property
     def unexplained_motion(self) -> bool:
-        """Whether there is an intrusion that holds no hand, moving or still."""
+        """Whether any intrusion, moving or still, has no hand in it."""
         return not all(intrusion.has_hand for intrusion in self.intrusions)
 
     @cached_property
     def intrusion_mask(self) -> np.ndarray:
-        """As `mask`, of every intrusion."""
+        """The mask of all intrusions, in the same format as `mask`."""
         mask = np.zeros(self.mask.shape, np.uint8)
         for intrusion in self.intrusions:
             mask[intrusion.roi.window] |= intrusion.mask

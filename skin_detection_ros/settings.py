@@ -1,4 +1,4 @@
-"""Every tunable, once. ROS parameters, `--set` and the reference page derive from this."""
+"""All settings. ROS parameters, `--set` and the table in the manual are generated from these."""
 
 import difflib
 import itertools
@@ -41,16 +41,18 @@ class Capsule(NamedTuple):
 class Settings:
     method: str = setting(
         "guided",
-        "guided: networks say which skin is a hand. The others report all skin color.",
+        "guided detects and tracks hands with networks. The others report all skin color.",
         choices=METHODS,
     )
     confirm_threshold: float = setting(
-        1.9, "Odds of skin from which a pixel is confirmed.", range=(0.001, 1000.0)
+        1.9,
+        "A pixel is skin if its skin to non-skin likelihood ratio is at least this.",
+        range=(0.001, 1000.0),
     )
     pending_threshold: float = setting(
         0.45,
-        "guided and color: odds of skin from which a pixel may join a confirmed region. "
-        "At or above confirm_threshold, none does.",
+        "guided and color: a lower ratio, from which a pixel may join a confirmed region. "
+        "It has no effect at or above confirm_threshold.",
         range=(0.001, 1000.0),
     )
     color_model: str = setting(
@@ -58,12 +60,12 @@ class Settings:
     )
     illuminant: str = setting(
         "none",
-        "A correction before any method: svr for colored light, wavelet for uneven light.",
+        "Light correction before segmentation: svr for colored light, wavelet for uneven light.",
         choices=("none", "svr", "wavelet", "both"),
     )
     min_area: float = setting(
         0.0005,
-        "All but guided: the smallest region kept, as a share of the picture.",
+        "All but guided: the smallest region kept, as a share of the image.",
         range=(0.0, 1.0),
     )
     model_dir: str = setting(
@@ -72,28 +74,31 @@ class Settings:
     include_forearm: bool = setting(False, "guided: grow the mask past the wrist along bare skin.")
     release_time: float = setting(
         1.0,
-        "guided: seconds that a hand is still reported while its place is in view and empty.",
+        "guided: seconds that a lost hand is still reported, as PREDICTED.",
         range=(0.0, 60.0),
     )
-    gestures: bool = setting(False, "guided: read each hand's gesture.")
+    gestures: bool = setting(False, "guided: classify each hand's gesture.")
     gesture_model: str = setting(
         "", "A file from `skin-detection train-gestures`. Empty for the default vocabulary."
     )
     gesture_hold: int = setting(
-        6, "Frames that a gesture must hold until it is reported.", range=(1, 300)
+        6,
+        "Frames that a gesture must be held. `offered` needs about twice as many.",
+        range=(1, 300),
     )
     mask_margin: int = setting(0, "Pixels added around the mask and each ROI.", range=(0, 200))
     workspace: str = setting(
-        "", f"Hands wholly outside are dropped. Empty for the whole picture. Corners {_POLYGONS}"
+        "", f"Hands wholly outside are dropped. Empty for the whole image. Corners {_POLYGONS}"
     )
     exclusions: str = setting(
         "", f"Nothing inside is an intrusion. Hands there are still reported. Corners {_POLYGONS}"
     )
     fixed_camera: bool = setting(
-        True, "False for a wrist or head camera: there is then no reference, and no intrusion."
+        True, "False for a wrist or head camera. That turns off intrusion detection."
     )
     reference_file: str = setting(
-        "", "Where the picture of the empty cell is kept. Empty to learn it at each start."
+        "",
+        "The file that stores the reference image of the empty cell. Empty to learn it at each start.",
     )
     min_depth: float = setting(
         0.0, "Metres. Hands measured to be wholly nearer are dropped.", range=(0.0, 100.0)
@@ -109,17 +114,17 @@ class Settings:
     )
     camera_pose: str = setting(
         "",
-        'The optical frame in the URDF\'s root link, in metres: "x y z qx qy qz qw". Empty to ask '
-        "tf2.",
+        'The optical frame in the URDF\'s root link, in metres: "x y z qx qy qz qw". Empty to use '
+        "tf2. Without a robot it only says which way is up.",
     )
     robot_padding: float = setting(
         0.03,
-        "Metres round the robot that count as robot, for calibration errors.",
+        "Metres of padding around the robot's mask, for calibration errors.",
         range=(0.0, 0.5),
     )
     robot_tool: str = setting(
         "",
-        "What the URDF lacks, as capsules in metres in a link's frame: "
+        "Tools that the URDF lacks, as capsules in metres in a link's frame: "
         '"LINK x y z x y z radius", or "LINK x y z radius" for a ball. Separate several with ";".',
     )
     target_frame: str = setting(
@@ -135,14 +140,14 @@ class Settings:
     )
     max_age: float = setting(
         0.3,
-        "Node: seconds that a frame's stamp may be behind the node's clock until the status is "
+        "Node: seconds that a frame's stamp may differ from the node's clock before the status is "
         "DEGRADED.",
         range=(0.001, 1e10),
     )
     max_delay: float = setting(
         0.1,
-        "Node: seconds that frames may arrive later than they lately did until the status is "
-        "DEGRADED.",
+        "Node: seconds by which latency may exceed its minimum of the last 10 s before the status "
+        "is DEGRADED.",
         range=(0.001, 60.0),
     )
 
@@ -209,7 +214,7 @@ class Settings:
                 raise InputError(f"{name} has no area: {text!r}. Move a corner off the line.")
             if _crosses_itself(corners):
                 raise InputError(
-                    f"{name} crosses itself: {text!r}. Give the corners in order round it, and "
+                    f"{name} crosses itself: {text!r}. Give the corners in order around it, and "
                     'put ";" between two polygons.'
                 )
             polygons.append(corners)
@@ -220,7 +225,7 @@ SPECS = {spec.name: spec for spec in fields(Settings)}
 
 
 def _numbers(text: str) -> list[float]:
-    """Those in a text, whatever parts them. None at all if it holds anything else."""
+    """The numbers in a text, split at spaces, commas or brackets. Empty if it has other words."""
     try:
         values = [float(word) for word in re.findall(r"[^\s,()\[\]]+", text)]
     except ValueError:
@@ -229,7 +234,7 @@ def _numbers(text: str) -> list[float]:
 
 
 def _crosses_itself(corners: list[tuple[float, float]]) -> bool:
-    """Whether two sides meet that are no neighbors. The first corner may come again at the end."""
+    """Whether two non-adjacent sides intersect. The first corner may be repeated at the end."""
     points = [complex(*corner) for corner, _ in itertools.groupby(corners)]
     points = points[:-1] if points[0] == points[-1] else points
     sides = list(zip(points, points[1:] + points[:1], strict=True))
@@ -249,7 +254,7 @@ def _crosses_itself(corners: list[tuple[float, float]]) -> bool:
 
 
 def no_such(kind: str, name: str, known: Iterable[str]) -> str:
-    """The complaint about an unknown name, with the nearest known one."""
+    """The error text for an unknown name, with the closest known one."""
     nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
     return f"There is no {kind} {name!r}. The nearest is {nearest!r}."
 
@@ -280,7 +285,7 @@ def reference_table() -> str:
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
-    """`name=value` as typed on a command line. `Settings` refuses a value that stays text."""
+    """Parse `name=value`. A value that can't be converted stays text, which `Settings` rejects."""
     name, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
         raise InputError(f"{text!r} is not a setting. Write it as name=value.")

@@ -36,7 +36,7 @@ class Cell:
 
 
 def arm(bgr, tip, color=MITTEN, width=30):
-    """From below the picture."""
+    """From below the image."""
     cv2.line(bgr, np.rint(tip).astype(int), (round(tip[0]), 900), color, width)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from skin_detection_ros.detection.heat_map import HeatMap
 from skin_detection_ros.detection.observation import Observation
-from skin_detection_ros.detection.verifier import STAGES, SURVEY_STAGES, Opinion
+from skin_detection_ros.detection.verifier import STAGES, SURVEY_STAGES, Verification
 from skin_detection_ros.geometry.crops import Crop
 from skin_detection_ros.geometry.skeleton import Pose
 from skin_detection_ros.result import HandState
@@ -35,7 +35,7 @@ class Thing:
     heat: float = 0.0  # the survey's, or 0 for that of its surroundings
     outline: float = 1.0  # its radius, as a share of the disc's
     has_pose: bool = False
-    arm: tuple | None = None  # the color of a bar from it to the picture's lower edge
+    arm: tuple | None = None  # the color of a bar from it to the image's lower edge
     shakes: bool = False  # whether its pixels change in every frame
 
 
@@ -93,8 +93,8 @@ class World:
     def steps(self, bgr, box):
         self.calls["verify"] += 1
         near = [t for t in self.things if np.hypot(t.x - box.x, t.y - box.y) < 0.5 * t.size]
-        opinion = Opinion(max((t.logit for t in near), default=-6.0), np.zeros(384))
-        return iter([*[None] * (STAGES - 1), opinion])
+        verification = Verification(max((t.logit for t in near), default=-6.0), np.zeros(384))
+        return iter([*[None] * (STAGES - 1), verification])
 
     def survey(self, bgr):
         self.calls["survey"] += 1

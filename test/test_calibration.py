@@ -38,7 +38,7 @@ def test_calibration_drops_the_wood_and_hides_no_other_person(pipeline, tmp_path
 
 
 def bin_of(color):
-    """It reaches in over the picture's edge, as a robot does."""
+    """It reaches in over the image's edge, as a robot does."""
     return Actor(lambda t: Pose(0.3 + 0.06 * sin(1.7 * t), 0.15 * sin(t), 0.6), color, is_box=True)
 
 

@@ -35,8 +35,8 @@ def test_segment_reads_pictures_as_people_save_them(tmp_path):
     rgb.save(folder / "twin.png")
     rgb.save(folder / "twin.bmp")
     write_picture(folder / "deep.png", view.bgr.astype(np.uint16) * 257)
-    for stray in ("notes.txt", ".DS_Store", "._alpha.png"):
-        (folder / stray).write_text("stray")
+    for outliers in ("notes.txt", ".DS_Store", "._alpha.png"):
+        (folder / outliers).write_text("stray")
     assert run("segment", folder, "-o", tmp_path / "out") == 0
     names = ["alpha", "deep", "twin.bmp", "twin.png", "téléphone 1"]
     assert [(r["name"], len(r["hands"])) for r in records(tmp_path / "out")] == [
@@ -94,7 +94,7 @@ def test_a_long_video_that_lacks_only_its_end_is_cut_off(tmp_path):
 def test_a_list_of_names_is_not_played_as_a_video(tmp_path, capsys):
     (tmp_path / "names.txt").write_text("photo.jpg\n" * 900)
     assert run("segment", tmp_path / "names.txt", "-o", tmp_path / "out") == 2
-    assert "no picture or video" in capsys.readouterr().err
+    assert "no image or video" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("method", "sight"), [("color", "DEGRADED"), ("guided", "OK")])

@@ -61,6 +61,11 @@ def test_old_frames_are_degraded_however_steady_the_delay(delay):
     assert set(states(times, times - delay)[460:]) == {Status.DEGRADED}
 
 
+def test_a_clock_that_runs_ahead_would_hide_delay_and_is_degraded():
+    assert set(states(TIMES, TIMES + 2)[3:]) == {Status.DEGRADED}
+    assert set(states(TIMES, TIMES + 0.1)[3:]) == {Status.OK}
+
+
 @pytest.mark.parametrize("odd", [2, -2, 0.5, 1e6, -100])
 def test_one_odd_stamp_costs_a_few_frames(odd):
     assert set(states(TIMES, TIMES + odd * (np.arange(120) == 40))[52:]) == {Status.OK}

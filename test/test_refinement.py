@@ -8,7 +8,7 @@ from skin_detection_ros.geometry.regions import Regions
 
 
 def naive_refine(bgr, confirmed, pending):
-    """The steps of docs/methods.md, with everything learnt again in each round."""
+    """The steps of docs/methods.md, with everything learned again in each round."""
     ycrcb = cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb).astype(int)
     cells, mask = ycrcb * (55, 25, 25) // 256, confirmed > 0
     inner = [(y, x) for y in range(1, len(mask) - 1) for x in range(1, mask.shape[1] - 1)]

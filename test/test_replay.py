@@ -108,3 +108,22 @@ def test_an_hdr_video_has_the_colors_of_a_plain_one(tmp_path):
         )
         file.mux([*stream.encode(av.VideoFrame.from_ndarray(bgr, "bgr24")), *stream.encode()])
     assert cv2.absdiff(next(open_source(str(tmp_path / "hdr.mp4")).play()).bgr, bgr).mean() < 6
+
+
+def test_a_pq_video_is_tone_mapped(tmp_path):
+    import av
+
+    bgr = Bench().view(0).bgr
+    to_2020 = np.array(
+        [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]]
+    )
+    light = (203 / 1e4 * (bgr[..., ::-1] / 255) ** 2.2 @ to_2020.T) ** 0.1593
+    signal = ((0.8359 + 18.8516 * light) / (1 + 18.6875 * light)) ** 78.84
+    with av.open(str(tmp_path / "pq.mp4"), "w") as file:
+        tags = {"color_primaries": "bt2020", "color_trc": "smpte2084", "crf": "10"}
+        stream = file.add_stream(
+            "libx264", 30, options=tags, pix_fmt="yuv420p10le", width=640, height=480
+        )
+        frame = av.VideoFrame.from_ndarray(np.uint8(255 * signal + 0.5), "rgb24")
+        file.mux([*stream.encode(frame), *stream.encode()])
+    assert cv2.absdiff(next(open_source(str(tmp_path / "pq.mp4")).play()).bgr, bgr).mean() < 6

@@ -370,7 +370,7 @@ def test_a_track_ends_on_the_empty_cell_though_that_has_its_colors(pipeline, sco
 
 def test_a_fair_proposal_comes_to_outrank_the_search():
     config = TrackerConfig()
-    track = Track(None, None, 0.0, 0.0, promise=config.check_bias)
+    track = Track(None, None, 0.0, 0.0, proposal_logit=config.check_bias)
     assert check_priority(track, 0, config) < config.search_priority
     assert check_priority(track, 1, config) > config.search_priority
 
@@ -401,9 +401,9 @@ def test_a_weak_track_on_a_finger_does_not_claim_the_whole_hand(pipeline, score,
     ("belief", "is_rough", "expected"), [(6, False, 2), (-2, False, -2), (-2, True, -3)]
 )
 def test_belief_keeps_half_of_itself_or_all_doubt_of_what_only_color_holds(
-    belief, is_rough, expected
+    belief, is_coarse, expected
 ):
-    seen = Observation(None, 0.3, None, None, is_rough)
+    seen = Observation(None, 0.3, None, None, is_coarse)
     track = Track(None, seen, 0.0, 0.0, State.CONFIRMED, belief=belief)
     assert updated(track, -1, TrackerConfig()) == expected
 

@@ -137,7 +137,7 @@ class Composer:
         return self.rng.uniform(0, 2 * math.pi) if self.rng.random() < 0.6 else 0.0
 
     def _crop(self, side: int, at: np.ndarray, zoom: float, to: np.ndarray, angle: float) -> Crop:
-        """The crop that brings the picture's point `at` to the scene's point `to`."""
+        """The crop that brings the image's point `at` to the scene's point `to`."""
         crop = Crop(*at, side / zoom, angle)
         return crop.moved(at - crop.to_picture(to, side))
 
@@ -157,7 +157,7 @@ class Composer:
             )
             if size / box.size * longer > 60:
                 break
-        if kind == "elsewhere":  # as blurred, or as near to the picture's edge, as the hands are
+        if kind == "elsewhere":  # as blurred, or as near to the image's edge, as the hands are
             photo, share = self.pick(BEHIND), box.size / longer
             x, y = (0.5 + (1 - share) * rng.uniform(-0.5, 0.5, 2)) * photo.bgr.shape[1::-1]
             box = Crop(x, y, max(share * max(photo.bgr.shape) * rng.uniform(0.7, 1.3), 8))
@@ -279,8 +279,8 @@ class Composer:
         bare, bgr = self._material(side, skin, roughness=0.1), np.zeros_like(scene.bgr)
         is_gloved = rng.random() < 0.5
         for part in np.unique(rods[:, 8]):
-            is_bare = part == puppets.ARM or (part == puppets.HAND and not is_gloved)
-            material = bare if is_bare else self._material(side, self._any_color())
+            is_ghost = part == puppets.ARM or (part == puppets.HAND and not is_gloved)
+            material = bare if is_ghost else self._material(side, self._any_color())
             bgr += material * reduced(parts == part)[..., None]
         alpha, ambient = reduced(parts > 0), rng.uniform(0.25, 0.7)
         shading = reduced(shading * (parts > 0)) / (alpha + 1e-6)
@@ -364,7 +364,7 @@ class Composer:
         scene.bgr = bgr
 
     def _cut_off(self, scene: Scene, center: np.ndarray, size: float) -> None:
-        """The picture's edge, through or near the place."""
+        """The image's edge, through or near the place."""
         axis, sign = self.rng.integers(2), self.rng.choice([-1, 1])
         along = np.indices(scene.labels.shape)[1 - axis] - center[axis]
         outside = sign * along > self.rng.uniform(-0.3, 0.6) * size

@@ -19,8 +19,8 @@ from skin_detection_ros.offline.datasets import find_sets
 
 BACKGROUNDS = ("clothing", "materials", "robot_tables", "rooms")
 SETS = (*(f"backgrounds/{name}" for name in BACKGROUNDS), "hands")
-PIXELS_A_PICTURE = 1500
-EXPOSURES_A_PICTURE = 4
+PIXELS_PER_IMAGE = 1500
+EXPOSURES_PER_IMAGE = 4
 # Real dark skin is nearly absent and the backgrounds are evenly lit, so both are dimmed at random.
 GAINS = {True: np.log([0.5, 1.2]), False: np.log([0.25, 1.2])}  # for skin, and for backgrounds
 SET_WEIGHTS = {"robot_tables": 0.3}  # 48 views of a few tables; every other set counts 1
@@ -31,7 +31,7 @@ Picture = tuple[np.ndarray, np.ndarray]
 
 
 def read_sets(train: Path) -> Iterator[tuple[str, bool, list[Picture]]]:
-    """Each set's name, whether it is of skin, and its pictures without gloves."""
+    """Each set's name, whether it is of skin, and its images without gloves."""
     for root, examples in find_sets([train / name for name in SETS]).items():
         with (root / "index.csv").open(newline="") as file:
             gloves = {row["name"] for row in csv.DictReader(file) if row.get("label") == "glove"}
@@ -40,7 +40,7 @@ def read_sets(train: Path) -> Iterator[tuple[str, bool, list[Picture]]]:
 
 
 def patch_pictures(sets: list[tuple[str, bool, list[Picture]]]) -> list[Picture]:
-    """What is not hand in a picture of hands includes faces and arms, so it is not scored."""
+    """What is not hand in an image of hands includes faces and arms, so it is not scored."""
     rng = np.random.default_rng(0)
     return [
         (
@@ -67,8 +67,8 @@ def main() -> None:
             inside = cv2.erode(labels, np.ones((5, 5), np.uint8)) == HAND  # edges are unreliable
             pixels = bgr[inside] if is_skin else bgr.reshape(-1, 3)
             if len(pixels):
-                for gain in np.exp(rng.uniform(*GAINS[is_skin], EXPOSURES_A_PICTURE)):
-                    samples.append(pixels[rng.integers(len(pixels), size=PIXELS_A_PICTURE)])
+                for gain in np.exp(rng.uniform(*GAINS[is_skin], EXPOSURES_PER_IMAGE)):
+                    samples.append(pixels[rng.integers(len(pixels), size=PIXELS_PER_IMAGE)])
                     gains.append(np.clip(samples[-1] * gain, 0, 255).astype(np.uint8))
         dimmed.add(np.concatenate(gains), is_skin, SET_WEIGHTS.get(name, 1.0))
         if name not in NO_SHAPES:

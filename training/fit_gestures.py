@@ -41,7 +41,7 @@ def is_held_out(example: Example) -> bool:
 
 
 def has_straight_fingers(one: Described) -> bool:
-    """Many pictures labelled `five` show something else, so those are not learnt from."""
+    """Many images labelled `five` show something else, so those are not learned from."""
     if one.hand is None:
         return False
     reach = np.linalg.norm(one.hand.points - one.hand.points[0], axis=1)
@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("train", type=Path, help="the folder with hands/")
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED / "gestures.npz")
     args = parser.parse_args()
-    rows = []  # the set, its own label, and the picture under our label
+    rows = []  # the set, its own label, and the image under our label
     for name, labels in CLASSES.items():
         examples = [e for e in find_examples(args.train / "hands" / name) if e.label in labels]
         if name == "digits":

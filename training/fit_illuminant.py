@@ -25,8 +25,8 @@ def main() -> None:
     rng, present, lights = np.random.default_rng(0), [], []
     for root, examples in find_sets([args.train]).items():
         for index in rng.permutation(len(examples))[: PICTURES.get(root.name, 0)]:
-            warmth, tint = rng.normal(0, 0.3), rng.normal(0, 0.05)
-            light = np.exp([-1.2 * warmth, tint, 0.8 * warmth])
+            recent_heat, tint = rng.normal(0, 0.3), rng.normal(0, 0.05)
+            light = np.exp([-1.2 * recent_heat, tint, 0.8 * recent_heat])
             lit = apply_linear(
                 thumbnail(examples[index].read()[0]), np.linalg.inv(whitening(light))
             )

@@ -35,7 +35,7 @@ BATCH, EPOCHS, DROPOUT = 64, 5, 0.2
 
 
 def crop(composer: Composer) -> tuple[np.ndarray, float, np.ndarray]:
-    """A picture, whether a hand is in its middle, and the share of each pixel that is hand."""
+    """An image, whether a hand is in its middle, and the share of each pixel that is hand."""
     rng, middle = composer.rng, (SIDE - 1) / 2
     while True:
         kind = composer.choose(KINDS)

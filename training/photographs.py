@@ -17,7 +17,7 @@ from skin_detection_ros.io.listing import pictures_in
 from skin_detection_ros.io.pictures import HAND, UNSCORED, read_mask, read_picture
 
 ON_WHITE = ("digits", "rendered")  # their masks include the forearm, and their hands are upright
-_MOST_ON_WHITE = 500
+_MAX_ON_WHITE = 500
 _PEOPLE_BOXES = Path(__file__).with_name("people_boxes.csv")  # model-labelled
 
 
@@ -40,7 +40,7 @@ def load(train: Path, landmarker: Landmarker) -> dict[str, list[Photograph]]:
     for images in tqdm(sorted(train.glob("**/images")), unit="set", disable=None):
         root, paths = images.parent, pictures_in(images)
         if root.name in ON_WHITE:
-            paths = paths[:: math.ceil(len(paths) / _MOST_ON_WHITE)]
+            paths = paths[:: math.ceil(len(paths) / _MAX_ON_WHITE)]
         if (root / "masks").is_dir():
             sets[root.name] = [_masked(path, landmarker) for path in paths]
         else:

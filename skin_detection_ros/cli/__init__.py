@@ -1,1 +1,1 @@
-"""The `skin-detection` command, one file a subcommand."""
+"""The `skin-detection` command, with one module per subcommand."""

@@ -41,16 +41,16 @@ def run(args: argparse.Namespace) -> None:
 
     settings = settings_of(args)
     check_output(args.output)
-    if args.seconds is not None and not 0 < args.seconds <= labellers.MOST_SECONDS:
-        raise InputError(f"--seconds must be over 0 and at most {labellers.MOST_SECONDS}.")
+    if args.seconds is not None and not 0 < args.seconds <= labellers.MAX_SECONDS:
+        raise InputError(f"--seconds must be over 0 and at most {labellers.MAX_SECONDS}.")
     settings, empty = settings.changed({"method": "guided"}), []
     detectors = Models(settings.changed({"color_model": ""})).detectors
     if args.empty:
         source = open_source(args.empty, topic=args.topic)
-        frames = labellers.footage(source, labellers.MOST_SECONDS if source.files else 3)
+        frames = labellers.footage(source, labellers.MAX_SECONDS if source.files else 3)
         empty = list(labellers.sampled(frames, source))
     source = open_source(args.source, topic=args.topic)
-    seconds = args.seconds or (labellers.MOST_SECONDS if source.files else 30)
+    seconds = args.seconds or (labellers.MAX_SECONDS if source.files else 30)
     if source.live:
         print(f"Recording for {seconds:g} s: work in view of the camera now.", flush=True)
     total = min(source.length or np.inf, round(seconds * source.rate))

@@ -9,7 +9,7 @@ from . import calibrate, evaluate, models, replay, segment, train, train_gesture
 
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
-        prog="skin-detection", description="Find human hands in pictures. Not safety-rated."
+        prog="skin-detection", description="Find human hands in images. Not safety-rated."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (segment, replay, evaluate, calibrate, train, train_gestures, models):

@@ -33,7 +33,7 @@ def add_model(parser: argparse.ArgumentParser, setting: str) -> None:
 
 
 def check_output(model: Path) -> None:
-    """Refuse before the work, and not after it."""
+    """Check the output path before the slow work starts."""
     picture, arrays = model.with_name(f"{model.name}.png"), []
     if model.is_file() and is_zipfile(model):
         with ZipFile(model) as archive:

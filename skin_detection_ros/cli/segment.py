@@ -1,4 +1,4 @@
-"""Write masks, overlays and hands for a picture, folder, video or bag."""
+"""Write masks, overlays and hands for an image, folder, video or bag."""
 
 import argparse
 import itertools
@@ -12,7 +12,7 @@ from .options import add_settings, add_topic, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", help="a picture, folder, video or bag; a camera; or `simulated`")
+    parser.add_argument("input", help="an image, folder, video or bag; a camera; or `simulated`")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="gets masks/, overlays/ and hands.jsonl"
     )

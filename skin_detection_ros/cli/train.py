@@ -1,4 +1,4 @@
-"""Fit a method's model to pictures and masks. For the mixtures, plot convergence and ROC."""
+"""Fit a method's model to images and masks. For the mixtures, plot convergence and ROC."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""Train a gesture classifier on your own pictures, and test it on held-out groups."""
+"""Train a gesture classifier on your own images, and test it on held-out groups."""
 
 import argparse
 from pathlib import Path
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     described = training.describe_examples(examples, args.features, settings_of(args).model_dir)
     arrays = training.fit_gestures(described, args.features)
     if missing := sorted({example.label for example in examples} - {*arrays["labels"]}):
-        raise InputError(f"No clear hand is in any picture of {missing}. Add better pictures.")
+        raise InputError(f"No clear hand is in any image of {missing}. Add better images.")
     write_archive(args.output, arrays)
     print(f"The model is {args.output}. Each group, tested by a model that was not fitted to it:")
     print(training.format_confusion(training.held_out(described, args.features)))

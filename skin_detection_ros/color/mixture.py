@@ -27,7 +27,7 @@ class Mixture(NamedTuple):
         return Mixture(*(part.astype(float) for part in parts))
 
     def joined(self, other: "Mixture", share: float) -> "Mixture":
-        """The components of both, with `share` of the weight on the other's."""
+        """Both mixtures' components in one mixture, in which `other` has the weight `share`."""
         ours = self._replace(weights=self.weights * (1 - share))
         theirs = other._replace(weights=other.weights * share)
         return Mixture(*map(np.concatenate, zip(ours, theirs, strict=True)))

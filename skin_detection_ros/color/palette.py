@@ -1,4 +1,4 @@
-"""One hand's colors against its surroundings, counted in the sparse YCrCb cells."""
+"""The online color model of one hand against its surroundings, as a YCrCb histogram."""
 
 from dataclasses import dataclass
 
@@ -8,15 +8,16 @@ import numpy as np
 from ..runtime.jit import inline, kernel
 from .cells import CELLS, SHAPE, find_cells
 
-LIMIT = 4.0  # the most that color can say, in log odds
-_ROUNDS, _SETTLED = 4, 0.01  # it has converged when this share of the pixels changes sides
+LIMIT = 4.0  # color log odds are clipped to this
+_ROUNDS, _SETTLED = 4, 0.01  # stop when no more than this share of the pixels changes class
 _TO_YCRCB = np.array([[0.114, 0.587, 0.299], [-0.081, -0.419, 0.5], [0.5, -0.331, -0.169]])
 _CHROMA_ZOOM = 2.0
-_OWN_CHROMA, _PART_CHROMA = 20.0, 80.0  # zoomed levels from the hand's median
-_ONE_HUE, _PART_PRIOR = 0.8, -3.0  # a share of the hand, and log odds
+_OWN_CHROMA, _PART_CHROMA = 20.0, 80.0  # chroma distances from the hand's median, after zooming
+# Share of the hand that must have one hue; prior log odds of a held part.
+_ONE_HUE, _PART_PRIOR = 0.8, -3.0
 _SPREAD = np.einsum("y,r,b->yrb", [0.15, 0.4, 0.8, 1, 0.8, 0.4, 0.15], [0.3, 1, 0.3], [0.3, 1, 0.3])
 _SPREAD = np.ascontiguousarray(_SPREAD / _SPREAD.sum(), np.float32)
-# Added to each cell's share. A color seen in neither is taken for surroundings, mildly.
+# Histogram smoothing. A color in neither histogram counts slightly toward the surroundings.
 _HAND_FLOOR, _AROUND_FLOOR = 1e-4, 3e-4
 
 
@@ -24,10 +25,10 @@ _HAND_FLOOR, _AROUND_FLOOR = 1e-4, 3e-4
 class Palette:
     to_cells: np.ndarray  # (3, 4): BGR to a YCrCb that is centered on this hand
     log_ratios: np.ndarray  # (CELLS,), hand over surroundings
-    light: np.ndarray  # the scene's light when it was learnt
+    light: np.ndarray  # the scene's channel gains when it was learned
 
     def under(self, light: np.ndarray) -> np.ndarray:
-        """`to_cells`, for a picture under another light."""
+        """`to_cells`, corrected for the scene's current channel gains."""
         return np.multiply(self.to_cells, (*(self.light / light), 1), dtype=np.float32)
 
     def evidence(self, bgr: np.ndarray, light: np.ndarray) -> np.ndarray:
@@ -44,10 +45,10 @@ def _cells(to_cells: np.ndarray, bgr: np.ndarray) -> np.ndarray:
 def learn_palette(
     bgr: np.ndarray, prior: np.ndarray, elsewhere: np.ndarray, light: np.ndarray
 ) -> Palette:
-    """Learn from pixels (h, w, 3) and the prior log odds (h, w) that each is hand.
+    """Fit to pixels (h, w, 3), given the prior log odds (h, w) that each belongs to the hand.
 
-    Pixels whose prior is NaN teach nothing. `elsewhere` (n, 3) is more of the surroundings.
-    Learning and inferring alternate until hardly a pixel changes sides.
+    Pixels with a NaN prior are skipped. `elsewhere` (n, 3) adds background samples. Fitting and
+    classifying alternate until the labels converge.
     """
     likely = prior >= min(np.nanmax(prior, initial=-np.inf), 1.0)
     mean = _TO_YCRCB @ cv2.mean(bgr, likely.view(np.uint8))[:3]
@@ -62,7 +63,7 @@ def learn_palette(
 
 
 def _held_part(bgr: np.ndarray, likely: np.ndarray, to_cells: np.ndarray) -> np.ndarray:
-    """The pixels whose hue is far from the hand's, if the hand is mostly of one hue."""
+    """The pixels of a held object: those far from the hand's hue, if the hand has one main hue."""
     chroma = bgr.astype(np.float32) @ to_cells[1:, :3].T
     if not likely.any():
         return likely
@@ -80,8 +81,8 @@ def _refine(cells: np.ndarray, prior: np.ndarray, elsewhere: np.ndarray) -> np.n
     for _ in range(_ROUNDS):
         changed, totals = 0, np.zeros(3)
         for i in range(len(cells)):
-            odds = prior[i] + 0.5 * log_ratios[cells[i]]
-            side = 1 if odds > 1 else 0 if odds < -1 else -1
+            logit = prior[i] + 0.5 * log_ratios[cells[i]]
+            side = 1 if logit > 1 else 0 if logit < -1 else -1
             changed += side != sides[i]
             sides[i] = side
             totals[side] += 1
@@ -110,7 +111,7 @@ def _log_ratio(around: float, hand: float) -> float:
 
 @kernel
 def _spread(counts: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Take the counts out of these cells, and return them blurred over the neighboring cells."""
+    """Return the counts of these cells blurred over their neighbors, and zero the originals."""
     shares = np.zeros_like(counts)
     flat = shares.reshape(-1)
     for cell in cells:

@@ -1,4 +1,4 @@
-"""A large picture is decided in blocks of pixels. Only the regions' edges go pixel by pixel."""
+"""Segmenting a downscaled image, and restoring each region's boundary at full resolution."""
 
 import math
 
@@ -9,17 +9,17 @@ from ..result import Roi
 from ..runtime.jit import kernel
 from .table import bin_at
 
-PENDING, CONFIRMED = 1, 2  # a color's class; the rest are 0
+PENDING, CONFIRMED = 1, 2  # color classes; 0 is background
 _NEVER = CONFIRMED + 1
-_LEAST_BLOCKS, _MOST_BLOCKS = 36_000, 600_000
-_BLOCKS_A_REGION = 18  # the smallest region that is kept must survive a 3x3 erosion
+_MIN_BLOCKS, _MAX_BLOCKS = 36_000, 600_000
+_BLOCKS_PER_REGION = 18  # the smallest region that is kept must survive a 3x3 erosion
 SQUARE = np.ones((3, 3), np.uint8)
 
 
 def block_side(shape: tuple[int, ...], min_area: float = 0.0) -> int:
     """The largest block in which a region of `min_area`, a share of the image, is still found."""
-    blocks = _BLOCKS_A_REGION / max(min_area, _BLOCKS_A_REGION / _MOST_BLOCKS)
-    return math.ceil(math.sqrt(shape[0] * shape[1] / max(blocks, _LEAST_BLOCKS)))
+    blocks = _BLOCKS_PER_REGION / max(min_area, _BLOCKS_PER_REGION / _MAX_BLOCKS)
+    return math.ceil(math.sqrt(shape[0] * shape[1] / max(blocks, _MIN_BLOCKS)))
 
 
 def reduce(picture: np.ndarray, side: int, how: int = cv2.INTER_LINEAR) -> np.ndarray:
@@ -34,10 +34,10 @@ def reduce(picture: np.ndarray, side: int, how: int = cv2.INTER_LINEAR) -> np.nd
 def restore(
     roi: Roi, blocks: np.ndarray, side: int, bgr: np.ndarray, classes: np.ndarray
 ) -> tuple[Roi, np.ndarray]:
-    """A region of the reduced picture as one of `bgr`. `classes` is a color table.
+    """Scale a region up to `bgr`. `classes` is a color table.
 
-    Its inner blocks are kept whole, its outermost keep their pending pixels, and those just
-    outside add their confirmed ones.
+    Interior blocks are kept whole. Boundary blocks keep their pending and confirmed pixels, and
+    blocks just outside add their confirmed pixels.
     """
     if side == 1:
         return roi, blocks
@@ -75,7 +75,7 @@ def _needed(blocks: np.ndarray, top: int, left: int) -> np.ndarray:
 def _pixels(
     needed: np.ndarray, side: int, bgr: np.ndarray, classes: np.ndarray, left: int, top: int
 ) -> np.ndarray:
-    """The mask of the pixels from (left, top) on whose class is at least what their block needs."""
+    """The mask from (left, top): pixels whose class reaches their block's minimum."""
     rows, columns = needed.shape
     height, width = min(side * rows, bgr.shape[0] - top), min(side * columns, bgr.shape[1] - left)
     mask = np.empty((height, width), np.uint8)

@@ -1,4 +1,4 @@
-"""Online sparse refinement: learn this picture's skin colors, and let them decide pending pixels.
+"""Online sparse refinement: learn this image's skin colors, and let them decide pending pixels.
 
 Each round, every confirmed pixel whose 3x3 neighborhood has just become wholly confirmed adds
 those nine colors to its own cell. Then every pending pixel that touches a confirmed one is
@@ -77,7 +77,7 @@ def _count_around(mask: np.ndarray, width: int) -> np.ndarray:
 def _learn(
     moments: np.ndarray, slots: np.ndarray, ycrcb: np.ndarray, pixels: np.ndarray, width: int
 ) -> None:
-    """Add the 3x3 around each pixel to its cell. `pixels` is used up."""
+    """Add the 3x3 around each pixel to its cell's moments. `pixels` is overwritten."""
     count = 0
     for pixel in pixels:
         pixels[_index(count)] = pixel
@@ -97,7 +97,7 @@ def _learn(
 
 @inline
 def _column(ycrcb: np.ndarray, pixel: int, width: int) -> tuple[int, int]:
-    """The sums, and sums of squares, of a pixel and those above and below: 21 bits a channel."""
+    """Sums and sums of squares over a 3-pixel column, packed into 21 bits per channel."""
     totals = squares = 0
     for dy in range(-1, 2):
         for channel in range(3):
@@ -121,9 +121,9 @@ def _fits(moments: np.ndarray, slot: int, ycrcb: np.ndarray, pixel: int, floor: 
 
 @kernel
 def _grow(ycrcb: np.ndarray, mask: np.ndarray, flags: np.ndarray, width: int, floor: tuple) -> None:
-    """The rounds, on flattened pictures. `flags` comes in as the pending mask and is used up.
+    """Run the rounds on flattened images. `flags` is the pending mask, and is overwritten.
 
-    Lists are appended to with no branch: write the item, then count it only if it belongs.
+    Appending is branchless: write the item, then advance the count only if it belongs.
     """
     pending = _nonzero(flags)
     if len(pending) == 0:
@@ -132,7 +132,7 @@ def _grow(ycrcb: np.ndarray, mask: np.ndarray, flags: np.ndarray, width: int, fl
     for pixel in range(mask.size):
         flags[pixel] = state[pixel] == 9
 
-    # Only a cell that holds a pending pixel is ever asked, so only those get a slot and learn.
+    # Moments are kept only for cells that contain a pending pixel; no other is ever read.
     slots, used = np.zeros(CELLS, np.uint16), 1
     queue, queued = np.empty(len(pending) + 1, np.int32), 0
     for pixel in pending:
@@ -147,7 +147,7 @@ def _grow(ycrcb: np.ndarray, mask: np.ndarray, flags: np.ndarray, width: int, fl
     _learn(moments, slots, ycrcb, _nonzero(flags), width)
 
     accepted, interior = np.empty_like(queue), np.empty(9 * len(queue), np.int32)
-    # A refused pixel waits, with its slot and that slot's count, until the count changes.
+    # A rejected pixel is retested only when its cell's sample count has changed.
     refused, waiting = np.empty((len(queue), 3), np.int64), 0
     while True:
         kept = added = enclosed = 0

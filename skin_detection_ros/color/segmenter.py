@@ -46,5 +46,5 @@ class RefiningSegmenter:
         candidates = cv2.threshold(classes, 0, 255, cv2.THRESH_BINARY, dst=classes)[1]
         seeds = cv2.erode(confirmed, SQUARE)
         mask = refine(bgr, seeds, candidates)
-        mask |= cv2.dilate(seeds, SQUARE, dst=candidates)  # the rim that erosion took
+        mask |= cv2.dilate(seeds, SQUARE, dst=candidates)  # undo the erosion
         return mask, confirmed

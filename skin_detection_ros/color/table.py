@@ -37,8 +37,8 @@ def bin_at(row: np.ndarray, x: int) -> np.uint32:
 
 @kernel
 def look_up_row(table: np.ndarray, row: np.ndarray, bins: np.ndarray, out: np.ndarray) -> None:
-    """Fill in (n,) a table's values for flattened pixels (3 n,). `bins` (n,) is scratch."""
-    for x in range(len(out)):  # apart from the look-ups, so that it is vectorized
+    """Write the table's values for flattened pixels (3 n,) into `out` (n,). `bins` is scratch."""
+    for x in range(len(out)):  # a separate loop, so that it is vectorized
         bins[x] = bin_at(row, x)
     for x in range(len(out)):
         out[x] = table[bins[x]]
@@ -46,7 +46,7 @@ def look_up_row(table: np.ndarray, row: np.ndarray, bins: np.ndarray, out: np.nd
 
 @kernel
 def look_up(table: np.ndarray, bgr: np.ndarray) -> np.ndarray:
-    """A table (BINS,) applied to a contiguous picture (h, w, 3)."""
+    """A table (BINS,) applied to a contiguous image (h, w, 3)."""
     values = np.empty(bgr.shape[:2], table.dtype)
     bins = np.empty(bgr.shape[1], np.uint32)
     for y in range(len(bgr)):

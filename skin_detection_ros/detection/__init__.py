@@ -1,1 +1,1 @@
-"""The networks that find, verify and measure hands, and where to point them."""
+"""The hand detector, verifier and landmark networks, and the choice of search windows."""

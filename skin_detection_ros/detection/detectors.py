@@ -13,7 +13,7 @@ from .weights import ENCODER, LANDMARKS, PALM, read_weights, weights_folder
 
 
 class Networks:
-    """Everything is read and prepared now, and nothing once frames flow."""
+    """Loads all three networks up front, so that no frame waits for one."""
 
     def __init__(self, model_dir: str = "") -> None:
         folder = weights_folder(model_dir)
@@ -27,5 +27,5 @@ class Detectors(NamedTuple):
     follower: Follower
     landmarker: Landmarker
     verifier: Verifier
-    skin: np.ndarray  # the color table of the mixtures, with a calibrated glove's
-    exemplars: Exemplars  # what calibration has taught the verifier
+    skin: np.ndarray  # the skin color table, including any calibrated glove
+    exemplars: Exemplars  # the verifier's examples from calibration

@@ -1,4 +1,4 @@
-"""DINOv2-small, frozen: a picture in, a feature vector for each 14x14 patch and for the whole."""
+"""DINOv2-small, frozen: an image in, a feature vector for each 14x14 patch and for the whole."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -30,7 +30,7 @@ class EncoderWeights:
             self._first = get("embeddings.cls_token")[0] + self._positions[:1]
 
     def offsets(self, grid: int) -> np.ndarray:
-        """What is added to the projected patches (1 + grid**2, WIDTH). The first has no pixels."""
+        """Position embeddings plus bias (1 + grid**2, WIDTH). The first row is the class token."""
         positions = self._positions[1:].reshape(_TRAINED_GRID, _TRAINED_GRID, WIDTH)
         planes = [
             cv2.resize(part, (grid, grid), interpolation=cv2.INTER_CUBIC)
@@ -74,7 +74,7 @@ def _transform(graph: Graph, x: Tensor, block: dict[str, Dense]) -> Tensor:
 
 
 class Encoder:
-    """For square BGR pictures of `grid` patches a side. It is cut into `stages` of equal cost."""
+    """Encodes square BGR images of `grid` x `grid` patches, in `stages` of equal cost."""
 
     def __init__(self, weights: EncoderWeights, grid: int, stages: int = 1) -> None:
         self.grid, self.side = grid, grid * PATCH
@@ -91,7 +91,7 @@ class Encoder:
         return graph.compile(x, graph.standardize(x))
 
     def steps(self, bgr: np.ndarray) -> Iterator[np.ndarray]:
-        """Run a stage a step. Each gives its normalized tokens (1 + grid**2, WIDTH)."""
+        """Run one stage per iteration, and yield its normalized tokens (1 + grid**2, WIDTH)."""
         patches = bgr.reshape(self.grid, PATCH, self.grid, -1).swapaxes(1, 2)
         x = np.pad(patches.reshape(self.grid**2, -1), ((1, 0), (0, 0)))
         for stage in self._stages:

@@ -1,4 +1,4 @@
-"""What one cell's hands, and its robot and bins, look like to the verifier."""
+"""Nearest-neighbor examples from calibration: one cell's hands, and its other objects."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,13 @@ import numpy as np
 from ..io.archive import Arrays, checked
 from .encoder import WIDTH
 
-_UNLIKE, _ALIKE = 0.55, 0.8  # cosine similarities, between which an exemplar's say grows
-_SAY = 8.0  # log odds
+# An example's weight rises from 0 to 1 between these cosine similarities.
+_UNLIKE, _ALIKE = 0.55, 0.8
+_WEIGHT = 8.0  # log odds
 
 
 class Exemplars(NamedTuple):
-    """Each speaks only for what closely resembles it, so it does not hide another person's hand."""
+    """An example affects only crops that closely resemble it, so other hands still count."""
 
     appearances: np.ndarray = np.zeros((0, WIDTH), np.float32)  # (n, WIDTH), of unit length
     is_hand: np.ndarray = np.zeros(0, bool)  # (n,)
@@ -30,5 +31,5 @@ class Exemplars(NamedTuple):
     def logit(self, appearance: np.ndarray) -> float:
         """What to add to the verifier's log odds."""
         hand, other = self.nearest(appearance)
-        say = np.interp(max(hand, other), (_UNLIKE, _ALIKE), (0, _SAY))
-        return float(say * np.clip((hand - other) / 0.1, -1, 1))
+        weight = np.interp(max(hand, other), (_UNLIKE, _ALIKE), (0, _WEIGHT))
+        return float(weight * np.clip((hand - other) / 0.1, -1, 1))

@@ -1,4 +1,4 @@
-"""The follower: a small network that finds the hands in a window and draws their outlines."""
+"""The follower: a small detector that gives the box and coarse mask of each hand in a window."""
 
 import math
 from pathlib import Path
@@ -13,11 +13,12 @@ from . import follower_graph as graph
 from .observation import Observation
 
 FOLLOW_SIDE, SEARCH_SIDE, FULL_SEARCH_SIDE = 96, 128, 256  # the input sizes, in pixels
-CONTEXT = 1.8  # a window that follows a hand is this many times its size
-LEAST_SCORE = 0.2
-_MOST_HANDS = 12
-_NOTHING, _LEAST_PEAK, _MOST_LIFT = -12.0, 2.0, 4.0  # log odds in an outline
-_RIVAL_SCORE = 0.45  # from which a neighbor takes the pixels that are nearer to it
+CONTEXT = 1.8  # size of a tracking window, in hand sizes
+MIN_SCORE = 0.2
+_MAX_HANDS = 12
+# Mask logits: background, the least peak, and the most that is added to reach it.
+_NOTHING, _MIN_PEAK, _MAX_LIFT = -12.0, 2.0, 4.0
+_RIVAL_SCORE = 0.45  # a neighboring detection above this score claims the pixels nearer to it
 
 
 class Follower:
@@ -28,7 +29,7 @@ class Follower:
         self._networks = {side: graph.compile_follower(layers, side) for side in sides}
 
     def detect(self, bgr: np.ndarray, window: Crop, side: int) -> list[Observation]:
-        """Best first. It knows hands that are 16 to 90 pixels long when the window is `side`."""
+        """Detections, best first. Hands must be 16 to 90 pixels long at the input size `side`."""
         cells, mask = self._networks[side](unit_rgb(window.network_input(bgr, side)))
         peaks = _peaks(cells)
         scale = window.size / side
@@ -40,9 +41,9 @@ class Follower:
         return observations
 
     def refine(self, bgr: np.ndarray, proposal: Observation) -> list[Observation]:
-        """A proposal seen again at the size that suits the network. It may split, or vanish.
+        """Detect again in a window fitted to the proposal, which may give none or several hands.
 
-        If it grows, it was a part of a hand, and the whole is looked at once more.
+        If the box grows, the proposal was only part of a hand, so this is repeated once.
         """
         box, found = proposal.box, list[Observation]()
         for _ in range(2):
@@ -67,15 +68,15 @@ def _peaks(cells: np.ndarray) -> np.ndarray:
     for y in range(count):
         for x in range(count):
             logit, dx, dy, size, across, down = cells[y, x]
-            if logit > math.log(LEAST_SCORE / (1 - LEAST_SCORE)):
+            if logit > math.log(MIN_SCORE / (1 - MIN_SCORE)):
                 center = (x + 0.5 + dx) * graph.CELL_STRIDE, (y + 0.5 + dy) * graph.CELL_STRIDE
                 length = graph.USUAL_SIZE * math.exp(min(max(size, -1.3), 1.0))
                 rows[used, 0], rows[used, 3] = 1 / (1 + math.exp(-logit)), length
                 rows[used, 1], rows[used, 2] = center
                 rows[used, 4], rows[used, 5] = across, down
                 used += 1
-    peaks, found = np.zeros((_MOST_HANDS, 6)), 0
-    for _ in range(min(used, _MOST_HANDS)):
+    peaks, found = np.zeros((_MAX_HANDS, 6)), 0
+    for _ in range(min(used, _MAX_HANDS)):
         best = rows[:used, 0].argmax()
         score, total = rows[best, 0], 0.0
         if score == 0:
@@ -95,9 +96,9 @@ def _peaks(cells: np.ndarray) -> np.ndarray:
 
 @kernel
 def _own(mask: np.ndarray, peaks: np.ndarray, index: int) -> np.ndarray:
-    """The mask's logits, less what lies beyond one hand's reach or is nearer to another hand.
+    """One detection's mask logits, without pixels that are too far or nearer to another hand.
 
-    A hand that is found always gets some pixels, so a faint outline is lifted.
+    Weak logits are raised, so that every detection has some pixels.
     """
     own = np.full(mask.shape[:2], _NOTHING, np.float32)
     _, cx, cy, size, _, _ = peaks[index] / graph.MASK_STRIDE
@@ -105,7 +106,7 @@ def _own(mask: np.ndarray, peaks: np.ndarray, index: int) -> np.ndarray:
     for y in range(max(int(cy - size / 2), 0), min(int(cy + size / 2) + 1, len(own))):
         for x in range(max(int(cx - size / 2), 0), min(int(cx + size / 2) + 1, len(own))):
             peak = max(peak, mask[y, x, 0])
-    lift = min(max(_LEAST_PEAK - peak, 0.0), _MOST_LIFT)
+    lift = min(max(_MIN_PEAK - peak, 0.0), _MAX_LIFT)
     for y in range(max(int(cy - size), 0), min(int(cy + size) + 1, len(own))):
         for x in range(max(int(cx - size), 0), min(int(cx + size) + 1, len(own))):
             distance, limit = math.sqrt((x + 0.5 - cx) ** 2 + (y + 0.5 - cy) ** 2) / size, 0.75

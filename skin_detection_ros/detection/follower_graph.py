@@ -11,13 +11,12 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ..runtime.litert import Graph, Network, Tensor
 
-CELL_STRIDE, MASK_STRIDE = 8, 2  # input pixels a cell of each output
-# A cell's channels. Offsets are in cells, and the size is the log of the hand's over USUAL_SIZE.
+CELL_STRIDE, MASK_STRIDE = 8, 2  # stride of each output, in input pixels
+# Output channels. Offsets are in cells, and SIZE is log(hand size / USUAL_SIZE).
 CENTER, OFFSET, SIZE, DIRECTION = 0, slice(1, 3), 3, slice(4, 6)
 USUAL_SIZE = 44.0  # input pixels
-FROZEN_LAYERS = (
-    23  # convolutions and PReLUs down to a stride of 4, which stay as MediaPipe has them
-)
+# Convolutions and PReLUs down to stride 4, which keep MediaPipe's weights.
+FROZEN_LAYERS = 23
 
 
 class Layers(Protocol):
@@ -31,7 +30,7 @@ class Layers(Protocol):
 
 
 def forward(x: Any, layers: Layers) -> tuple[Any, Any]:
-    """RGB from 0 to 1, with sides that 32 divides, to the cells and the mask's logits."""
+    """Map RGB in [0, 1], with sides divisible by 32, to the detection grid and the mask logits."""
 
     def blocks(x: Any, channels: int, count: int, halve: bool = False, side: int = 5) -> Any:
         for index in range(count):

@@ -1,4 +1,4 @@
-"""Where the verifier's survey of the whole picture saw hands."""
+"""The hand probability map from the survey, which is the verifier's pass over the whole image."""
 
 from typing import NamedTuple
 
@@ -9,15 +9,15 @@ from ..geometry.crops import Crop
 from ..geometry.regions import Regions
 from .observation import Observation, from_regions
 
-_SIDE = 64  # the longer one
-_WARM = 0.3  # the probability from which a region is proposed
-_MOST_PROPOSALS = 3
+_SIDE = 64  # length of the map's longer side
+_WARM = 0.3  # regions above this probability become proposals
+_MAX_PROPOSALS = 3
 
 
 class HeatMap(NamedTuple):
-    heat: np.ndarray  # in the picture's proportions: the probability that a pixel is of a hand
-    scale: float  # picture pixels a pixel
-    patch: float  # the longer side of a patch in the picture: the finest detail
+    heat: np.ndarray  # the probability that each pixel is a hand
+    scale: float  # image pixels per map pixel
+    patch: float  # size of an encoder patch in the image, which limits the resolution
 
     @staticmethod
     def of(patches: np.ndarray, shape: tuple[int, ...]) -> "HeatMap":
@@ -33,8 +33,8 @@ class HeatMap(NamedTuple):
         return float(middle.sample(self.heat, 6, cv2.BORDER_REPLICATE).mean())
 
     def proposals(self, score: float) -> list[Observation]:
-        """The hottest regions."""
+        """The most probable regions, as observations with this score."""
         warm = cv2.compare(self.heat, max(_WARM, 0.5 * float(self.heat.max())), cv2.CMP_GT)
         regions = Regions(warm)
         found = from_regions(regions, np.flatnonzero(regions.areas >= 6), self.scale, score)
-        return sorted(found, key=lambda seen: -self.at(seen.box))[:_MOST_PROPOSALS]
+        return sorted(found, key=lambda seen: -self.at(seen.box))[:_MAX_PROPOSALS]

@@ -11,7 +11,8 @@ from ..geometry.skeleton import Pose
 from ..runtime.litert import Network, packed, unit_rgb
 
 _SIDE = 224
-_HOPELESS, _LEAST_PRESENCE = 0.1, 0.5  # for a rough look, and for the points to be used
+# Presence needed on the first pass, and for the points to be used.
+_REJECTED, _MIN_PRESENCE = 0.1, 0.5
 
 
 class Landmarker:
@@ -36,16 +37,16 @@ class Landmarker:
     def find(
         self, bgr: np.ndarray, box: Crop, last: np.ndarray | None, turns: int = 1
     ) -> Pose | None:
-        """The pose of the hand in a box. Its `last` points, if known, save a first rough look.
+        """Landmarks of the hand in a box. Without the `last` points, a first pass finds the crop.
 
-        The box's up may be wrong, so up to four `turns` of it are tried.
+        The box's angle may be wrong, so up to four rotations (`turns`) are tried.
         """
         if last is not None:
             pose = self(bgr, skeleton.landmark_crop(last))
             fits = math.dist(pose.points.mean(axis=0), box.center) < 0.4 * box.size
-            return pose if fits and pose.presence >= _LEAST_PRESENCE else None
+            return pose if fits and pose.presence >= _MIN_PRESENCE else None
         for turn in (0, math.pi, math.pi / 2, -math.pi / 2)[:turns]:
             rough = self(bgr, Crop(box.x, box.y, 1.5 * box.size, box.angle + turn))
-            if rough.presence > _HOPELESS and (found := self.find(bgr, box, rough.points)):
+            if rough.presence > _REJECTED and (found := self.find(bgr, box, rough.points)):
                 return found
         return None

@@ -1,4 +1,4 @@
-"""What every detector hands to the tracker."""
+"""A detection, as it is passed to the tracker."""
 
 import math
 from collections.abc import Iterator
@@ -11,15 +11,17 @@ from ..geometry import skeleton
 from ..geometry.crops import Crop
 from ..geometry.regions import Regions
 
-MOST_OUTLINE = 1.5  # log odds; it is too coarse to part fingers, so it must not outvote the rest
+# The coarse mask can't separate fingers, so its log odds are capped to let color decide.
+MAX_OUTLINE = 1.5
 
 
 class Observation(NamedTuple):
-    box: Crop  # the square round the hand. Its up is from the wrist to the knuckles
+    box: Crop  # the square around the hand. Its up is from the wrist to the knuckles
     score: float  # 0 to 1
-    window: Crop  # where `outline` lies. It is never turned
-    outline: np.ndarray  # (n, n), float32: the log odds that a pixel is of this hand
-    is_rough: bool = False  # it comes from color or from the heat map, and not from the follower
+    window: Crop  # the part of the image that `outline` covers; never rotated
+    # Coarse mask (n, n), float32: the log odds that a pixel belongs to this hand.
+    outline: np.ndarray
+    is_coarse: bool = False  # it comes from color or from the heat map, and not from the follower
 
     def moved_to(self, center: np.ndarray) -> "Observation":
         shift = center - self.box.center
@@ -33,7 +35,7 @@ class Observation(NamedTuple):
 
 
 def with_skeleton(seen: Observation, points: np.ndarray, weight: float) -> Observation:
-    """The outline drawn toward the landmarks' bones, and away from what lies past the wrist."""
+    """Raise the coarse mask near the landmarks' bones, and lower it beyond the wrist."""
     if weight < 0.3:
         return seen
     side = len(seen.outline)
@@ -44,7 +46,7 @@ def with_skeleton(seen: Observation, points: np.ndarray, weight: float) -> Obser
     x, y = (np.arange(side, dtype=np.float32) - at for at in points[skeleton.WRIST])
     past_wrist = np.clip(-(dx * x + dy * y[:, None]) / unit, 0, 2)
     return seen._replace(
-        outline=np.minimum(seen.outline, MOST_OUTLINE)
+        outline=np.minimum(seen.outline, MAX_OUTLINE)
         + np.float32(weight) * (near - 1.5 * past_wrist)
     )
 
@@ -52,34 +54,35 @@ def with_skeleton(seen: Observation, points: np.ndarray, weight: float) -> Obser
 def from_regions(
     regions: Regions, picked: np.ndarray, scale: float, score: float
 ) -> Iterator[Observation]:
-    """Some regions of a reduced mask as observations. `scale` is picture pixels a pixel."""
+    """Turn the `picked` regions of a thumbnail into observations. `scale` maps it to the image."""
     for region in picked:
         x0, y0, x1, y1 = regions.boxes[region].tolist()
         x, y, size = (x0 + x1) / 2, (y0 + y1) / 2, max(x1 - x0, y1 - y0)
         pixels = regions.mask(np.arange(len(regions.areas)) == region)
         outline = Crop(x - 0.5, y - 0.5, 2.0 * size).sample(pixels, 48) * np.float32(6 / 255) - 3
         box = Crop(x * scale, y * scale, size * scale)
-        yield Observation(box, score, box._replace(size=2 * box.size), outline, is_rough=True)
+        yield Observation(box, score, box._replace(size=2 * box.size), outline, is_coarse=True)
 
 
 def is_same(a: Crop, b: Crop) -> bool:
-    """Whether two boxes are round one thing."""
+    """Whether two boxes show the same object."""
     return math.dist(a[:2], b[:2]) < 0.36 * max(a.size, b.size) < 0.9 * min(a.size, b.size)
 
 
 def distinct(observations: list[Observation]) -> list[Observation]:
     """Non-maximum suppression across windows.
 
-    What was seen near its window's edge counts less, and a hand counts more than its fingers.
+    Detections near their window's edge rank lower, and larger ones rank higher, so that a hand
+    suppresses its own fingers.
     """
 
-    def merit(seen: Observation) -> float:
+    def rank(seen: Observation) -> float:
         off = max(abs(seen.box.x - seen.window.x), abs(seen.box.y - seen.window.y))
         near_edge = max((off - seen.window.size / 2) / seen.box.size + 0.7, 0)
         return seen.score - 0.3 * near_edge + 0.12 * math.log(seen.box.size)
 
     kept: list[Observation] = []
-    for seen in sorted(observations, key=merit, reverse=True):
+    for seen in sorted(observations, key=rank, reverse=True):
         if not any(is_same(seen.box, better.box) for better in kept):
             kept.append(seen)
     return kept

@@ -1,4 +1,4 @@
-"""The verifier: whether a box holds a hand, by a small head on a large frozen encoder."""
+"""The verifier: a small head on a frozen DINOv2 encoder, which classifies a box as hand or not."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,17 +13,17 @@ from ..runtime.litert import Graph, Network, Tensor
 from .encoder import WIDTH, Encoder, EncoderWeights
 from .heat_map import HeatMap
 
-GRID, STAGES = 7, 4  # patches a side, and the steps in which a crop is encoded
-SURVEY_GRID, SURVEY_STAGES = 11, 12  # the same for the whole picture
+GRID, STAGES = 7, 4  # patches per side, and the number of stages in which a crop is encoded
+SURVEY_GRID, SURVEY_STAGES = 11, 12  # the same for the whole image
 CONTEXT = 1.7  # the crop is this many times the hand's size
 _PATCH_BIAS = 1.0  # a hand fills about a quarter of the middle patches, or more
 _RING = np.abs(np.indices((GRID, GRID)) - GRID // 2).max(axis=0).ravel().clip(1)
-# Rows that average the tokens of the middle nine patches, of the ring round those, and of the rim.
+# Rows that average the tokens of the middle nine patches, of the ring around those, and of the rim.
 RINGS = np.array([np.r_[0, (n == _RING) / np.sum(n == _RING)] for n in (1, 2, 3)], np.float32)
 
 
-class Opinion(NamedTuple):
-    logit: float  # log odds that the box is round a hand
+class Verification(NamedTuple):
+    logit: float  # log odds that the box is around a hand
     appearance: np.ndarray  # (WIDTH,), of unit length: what the middle of the box looks like
 
 
@@ -46,19 +46,19 @@ class Verifier:
         with np.load(path) as arrays:
             self._head, self._survey_head = _compile(arrays, GRID), _compile(arrays, SURVEY_GRID)
 
-    def steps(self, bgr: np.ndarray, box: Crop) -> Iterator[Opinion | None]:
-        """STAGES short steps, which may be spread over frames. The last gives the opinion."""
+    def steps(self, bgr: np.ndarray, box: Crop) -> Iterator[Verification | None]:
+        """Run in STAGES steps, which may be spread over frames. The last yields the result."""
         crop = Crop(box.x, box.y, CONTEXT * box.size).network_input(bgr, self._encoder.side)
         for stage, tokens in enumerate(self._encoder.steps(crop), 1):
-            yield self._opinion(tokens) if stage == STAGES else None
+            yield self._verification(tokens) if stage == STAGES else None
 
-    def __call__(self, bgr: np.ndarray, box: Crop) -> Opinion:
+    def __call__(self, bgr: np.ndarray, box: Crop) -> Verification:
         return next(filter(None, self.steps(bgr, box)))
 
     def survey(self, bgr: np.ndarray) -> Iterator[HeatMap | None]:
-        """The whole picture, squeezed into a square, in SURVEY_STAGES steps.
+        """Classify every patch of the whole image, in SURVEY_STAGES steps.
 
-        It is coarse, but it sees whose arm a thing is on, so it finds gloves that a crop does not.
+        This is coarse, but has the arm and body as context, so it finds gloves that a crop misses.
         """
         side = self._surveyor.side
         large = cv2.resize(bgr, (3 * side, 3 * side))
@@ -70,13 +70,13 @@ class Verifier:
                 patches = _probability(self._survey_head(tokens)[0])[1:]
                 yield HeatMap.of(patches.reshape(SURVEY_GRID, SURVEY_GRID), bgr.shape)
 
-    def _opinion(self, tokens: np.ndarray) -> Opinion:
-        """The patches' opinion carries over best to gloves and scenes that it was not fitted on."""
+    def _verification(self, tokens: np.ndarray) -> Verification:
+        """The patch logits are included because they generalize best to new gloves and scenes."""
         patches, whole = self._head(tokens)
         filled = np.clip(RINGS[0] @ _probability(patches), 1e-4, 1 - 1e-4)
         logit = 0.5 * whole.item() + np.log(filled / (1 - filled)) + _PATCH_BIAS
         middle = RINGS[0] @ tokens
-        return Opinion(float(logit), middle / np.linalg.norm(middle))
+        return Verification(float(logit), middle / np.linalg.norm(middle))
 
 
 def _probability(logits: np.ndarray) -> np.ndarray:

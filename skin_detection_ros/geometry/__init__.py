@@ -1,1 +1,1 @@
-"""Crops, skeletons, regions and cameras: what every stage speaks in."""
+"""Crops, landmarks, regions, poses and the camera model."""

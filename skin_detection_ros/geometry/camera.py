@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 
-WIDEST = math.tan(math.radians(82))  # of a fisheye's rays
+WIDEST = math.tan(math.radians(82))  # tangent of the widest fisheye ray that is used
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Camera:
         """Pixels (n, 2) to the points (n, 3) at z = 1 in the optical frame."""
         if self.fisheye:
             return self._fisheye_rays(pixels)
-        # OpenCV's own five rounds are far too few at the rim of a wide lens.
+        # OpenCV's default of five iterations is far too few at the edge of a wide lens.
         undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 4, and 5
         criteria = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 200, 0.02
         given = pixels.astype(float).reshape(-1, 1, 2), self.matrix, self.distortion
@@ -39,7 +39,7 @@ class Camera:
         return np.column_stack([points.reshape(-1, 2), np.ones(len(pixels))])
 
     def _fisheye_rays(self, pixels: np.ndarray) -> np.ndarray:
-        """Those beyond WIDEST, where z says little, are drawn in to it."""
+        """Rays beyond WIDEST are clamped to it, because z is ill-conditioned there."""
         offsets = (pixels - self.matrix[:2, 2]) / self.matrix[[0, 1], [0, 1]]
         angles, radii = (
             np.linspace(0, math.atan(WIDEST), 400),
@@ -50,7 +50,7 @@ class Camera:
         return np.column_stack([offsets * stretch[:, None], np.ones(len(pixels))])
 
     def grid(self, shape: tuple[int, ...]) -> np.ndarray:
-        """The rays (h, w, 3) through the pixels of a reduced picture."""
+        """The rays (h, w, 3) through the pixels of a reduced image."""
         lens = tuple(self.matrix.flat), tuple(np.ravel(self.distortion)), self.fisheye
         return _grid(self.width, self.height, lens, shape[:2])
 

@@ -1,4 +1,4 @@
-"""A turned square of the picture, and the mapping between it and the picture."""
+"""A rotated square of the image, and the mapping between it and the image."""
 
 import math
 from typing import Any, NamedTuple
@@ -8,17 +8,17 @@ import numpy as np
 
 from ..runtime.jit import kernel
 
-OUTSIDE = (128, 128, 128)  # what the follower and the verifier are shown beyond the picture's edge
+OUTSIDE = (128, 128, 128)  # the padding that the follower and the verifier get outside the image
 
 
 class Crop(NamedTuple):
     x: float  # the center, in pixels
     y: float
     size: float
-    angle: float = 0.0  # radians clockwise from the picture's up to the crop's up
+    angle: float = 0.0  # radians clockwise from the image's up to the crop's up
 
     def matrix(self, side: int) -> np.ndarray:
-        """The affine map (2, 3) from a `side` x `side` sample of the crop to the picture."""
+        """The affine map (2, 3) from a `side` x `side` sample of the crop to the image."""
         scale = self.size / side
         cos, sin = scale * math.cos(self.angle), scale * math.sin(self.angle)
         half = (side - 1) / 2
@@ -33,7 +33,7 @@ class Crop(NamedTuple):
         return cv2.warpAffine(image, self.matrix(side), (side, side), None, flags, border, outside)
 
     def to_picture(self, points: np.ndarray, side: int) -> np.ndarray:
-        """Points (..., 2) of a sample, in the picture's pixels."""
+        """Points (..., 2) of a sample, in the image's pixels."""
         matrix = self.matrix(side)
         return points @ matrix[:, :2].T + matrix[:, 2]
 
@@ -42,13 +42,13 @@ class Crop(NamedTuple):
         return points @ inverse[:, :2].T + inverse[:, 2]
 
     def visible(self, shape: tuple[int, ...], side: int) -> np.ndarray:
-        """Which pixels of a sample lie inside a picture of this shape."""
+        """Which pixels of a sample lie inside an image of this shape."""
         return _inside(self.matrix(side), side, shape[1], shape[0])
 
     def paste(
         self, sample: np.ndarray, to_canvas: np.ndarray, size: tuple[int, int], outside: float = 0
     ) -> np.ndarray:
-        """A sample drawn on a canvas of this size. `to_canvas` (2, 3) maps the picture to it."""
+        """A sample drawn on a canvas of this size. `to_canvas` (2, 3) maps the image to it."""
         matrix = to_canvas[:, :2] @ self.matrix(len(sample))
         matrix[:, 2] += to_canvas[:, 2]
         return cv2.warpAffine(sample, matrix, size, borderValue=outside)
@@ -72,12 +72,12 @@ class Crop(NamedTuple):
         return np.array([math.sin(self.angle), -math.cos(self.angle)])
 
     def smooth_sample(self, image: np.ndarray, side: int) -> np.ndarray:
-        """A sample with little aliasing, where the picture's edge is continued outward."""
+        """An antialiased sample, with the image's border replicated."""
         large = self.sample(image, 2 * side, cv2.BORDER_REPLICATE)
         return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
 
     def network_input(self, bgr: np.ndarray, side: int) -> np.ndarray:
-        """A sample with little aliasing, which is gray beyond the picture's edge."""
+        """An antialiased sample, padded with gray outside the image."""
         fine = 2 if self.size > 1.3 * side else 1
         large = self.sample(bgr, fine * side, outside=OUTSIDE)
         return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)

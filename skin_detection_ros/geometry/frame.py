@@ -1,4 +1,4 @@
-"""One picture, and all that was measured with it."""
+"""One image, with the depth, calibration and robot state that belong to it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,7 +17,8 @@ class Frame:
     camera: Camera | None = None
     joints: Mapping[str, float] | None = None  # the robot's
     camera_pose: np.ndarray | None = None  # (4, 4): the optical frame in the robot's root link
-    pose_in: Callable[[str], np.ndarray | None] | None = None  # the same, in a frame of its tf tree
+    # Looks up the optical frame's pose in a named tf frame.
+    pose_in: Callable[[str], np.ndarray | None] | None = None
     received: float | None = None  # seconds, by the clock of whatever recorded it
 
     @property

@@ -18,7 +18,7 @@ def pose_matrix(values: Sequence[float]) -> np.ndarray:
 
 
 def quaternion_of(pose: np.ndarray) -> list[float]:
-    """Its x, y, z, w."""
+    """The rotation of a pose as a quaternion x, y, z, w."""
     turn = cv2.Rodrigues(np.array(pose[:3, :3]))[0].ravel()
     half = float(np.linalg.norm(turn)) / 2
     return [*(turn * np.sinc(half / np.pi) / 2).tolist(), math.cos(half)]
@@ -31,6 +31,6 @@ def transform_matrix(transform: Any) -> np.ndarray:
 
 
 def moved(points: np.ndarray, pose: np.ndarray) -> np.ndarray:
-    """Points (..., 3), of their own type."""
+    """Transform points (..., 3), keeping their dtype."""
     pose = pose.astype(points.dtype)
     return points @ pose[:3, :3].T + pose[:3, 3]

@@ -1,6 +1,6 @@
-"""The 8-connected regions of a mask, held as horizontal runs.
+"""The 8-connected components of a mask, run-length encoded.
 
-A mask has far fewer runs than pixels, so this is several times faster than a label picture.
+This is many times faster than cv2.connectedComponentsWithStats; see benchmarks/kernels.py.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ class Regions:
         self.boxes, self.areas = _measure(self._runs, count)  # (n, 4) x0, y0, x1, y1 and (n,)
 
     def sums(self, image: np.ndarray) -> np.ndarray:
-        """The sum (n,) of a uint8 picture over each region."""
+        """The sum (n,) of a uint8 image over each region."""
         return _sums(self._runs, len(self.areas), np.ascontiguousarray(image))
 
     def mask(self, keep: np.ndarray) -> np.ndarray:
@@ -25,7 +25,7 @@ class Regions:
         return mask
 
     def labels(self) -> np.ndarray:
-        """A picture of each pixel's region plus 1, or 0."""
+        """An image of each pixel's region plus 1, or 0."""
         return _labels(self._runs, *self._shape)
 
     def cut_out(self, region: int) -> np.ndarray:
@@ -34,7 +34,7 @@ class Regions:
 
 
 def rim(shape: tuple[int, ...]) -> np.ndarray:
-    """The mask of a picture's two outermost rows and columns."""
+    """The mask of an image's two outermost rows and columns."""
     mask = np.full(shape[:2], 255, np.uint8)
     mask[2:-2, 2:-2] = 0
     return mask

@@ -69,7 +69,7 @@ def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _bounds(points: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The center and the sides of the box around points that stands along `up`."""
+    """Center and side lengths of the points' bounding box, aligned with `up`."""
     axes = np.array([[-up[1], up[0]], up])
     turned = points @ axes.T
     low, high = turned.min(axis=0), turned.max(axis=0)
@@ -100,8 +100,8 @@ def draw(canvas: np.ndarray, points: np.ndarray, thickness: float, color: int = 
     return canvas
 
 
-def pixels_a_metre(points: np.ndarray, shape: np.ndarray) -> float:
-    """The picture's scale at a hand of average size, whose pose in metres is `shape` (21, 3)."""
+def pixels_per_metre(points: np.ndarray, shape: np.ndarray) -> float:
+    """The image's scale at the hand, assuming an average adult hand with landmarks `shape`."""
     flat = shape[:, :2] * (_AVERAGE_BONES / hand_length(shape))
     spreads = [np.square(p - p.mean(axis=0)).sum() for p in (points, flat)]
     return math.sqrt(spreads[0] / spreads[1])

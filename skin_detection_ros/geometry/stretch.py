@@ -1,4 +1,4 @@
-"""A smooth field at a picture's size, one row at a time, so that it is never laid out whole."""
+"""Upscaling a coarse map row by row inside a kernel, which avoids a full-size float image."""
 
 import math
 
@@ -9,7 +9,7 @@ from ..runtime.jit import kernel
 
 
 def widened(field: np.ndarray, width: int) -> np.ndarray:
-    """A float32 field (h, w) or (h, w, c), stretched across. Its rows come flattened."""
+    """Resize a float32 map (h, w) or (h, w, c) horizontally, and flatten each row."""
     return cv2.resize(field, (width, len(field))).reshape(len(field), -1)
 
 

@@ -1,1 +1,1 @@
-"""Gestures: from a verified hand to a word that a robot can trust."""
+"""Gesture classification from a verified hand."""

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..color.baselines.shapes import ELLIPSE
 
-_LEAST_KEPT = 0.02  # of the edge pixels; with no more than this, skin color has failed
+_MIN_KEPT = 0.02  # if no more than this share of the edges is kept, all edges are used
 _SOBEL = np.array([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]], np.float32)
 _DIAGONAL = np.array([[-2, -1, 0], [-1, 0, 1], [0, 1, 2]], np.float32)
 _SQUARE = np.ones((3, 3), np.uint8)
@@ -61,6 +61,6 @@ def fuse(bgr: np.ndarray, edges: np.ndarray) -> np.ndarray:
     neighbors = _SQUARE.copy()
     neighbors[1, 1] = 0
     kept = edges & cv2.dilate(skin, neighbors)
-    if np.count_nonzero(kept) <= _LEAST_KEPT * np.count_nonzero(edges):
+    if np.count_nonzero(kept) <= _MIN_KEPT * np.count_nonzero(edges):
         return edges
     return kept | skin & cv2.dilate(kept, _SQUARE)

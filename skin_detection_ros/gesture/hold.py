@@ -1,4 +1,4 @@
-"""No accidental commands: a gesture counts once it has held, and ends as soon as it is in doubt."""
+"""Debouncing: a gesture starts after it has been held, and ends at the first other reading."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from ..geometry import skeleton
 from ..result import NO_GESTURE
 
-# Palm lengths that the landmarks may shift over the hold: among themselves, and together.
+# Allowed movement during the hold, in palm lengths: change of pose, and translation.
 _BEND, _TRAVEL = 0.04, 0.09
 
 
@@ -26,10 +26,10 @@ class Hold:
         self._is_confirmed = False
 
     def advance(self, reading: Reading | None, needed: int) -> tuple[str, float]:
-        """Count a frame and return what to report. `reading` is None if no network looked.
+        """Count a frame and return the gesture to report. `reading` is None without new landmarks.
 
-        The hold must end on a reading of the pose that it began with. A hand that is opening to
-        grasp something passes through an open palm, but it does not rest there.
+        The hold must end with a reading of the same pose that it began with, because a hand that
+        opens to grasp something passes through an open palm.
         """
         if reading:
             is_same = reading.label == self._first.label

@@ -24,7 +24,7 @@ from .pose import (
 )
 
 _REMEDY = "Name a file from `skin-detection train-gestures`, or leave gesture_model empty."
-_LEAST_PROBABILITY = 0.5
+_MIN_PROBABILITY = 0.5
 _PAPER_SIZE = (160, 120)
 
 
@@ -53,15 +53,15 @@ class GestureModel:
                 raise ValueError("its network does not give one number for each label")
 
     def predict(self, features: np.ndarray) -> tuple[str, float]:
-        """The likeliest label, and its probability, or no gesture if it is in doubt."""
+        """The most probable label and its probability, or NO_GESTURE below the threshold."""
         if self.kind == "pose":
             logits = features @ self._arrays["pose_weights"] + self._arrays["pose_bias"]
         else:
             (logits,) = self._network(features)
         label = self.labels[logits.argmax()]
         probability = float(1 / np.exp(logits - logits.max()).sum())
-        is_sure = label != NO_GESTURE and probability >= _LEAST_PROBABILITY
-        return (label, probability) if is_sure else (NO_GESTURE, 0.0)
+        is_confident = label != NO_GESTURE and probability >= _MIN_PROBABILITY
+        return (label, probability) if is_confident else (NO_GESTURE, 0.0)
 
     def classify(self, bgr: np.ndarray, hand: Pose, up: np.ndarray = IMAGE_UP) -> tuple[str, float]:
         """The default vocabulary has few real closed hands to learn from, so rules back it up."""

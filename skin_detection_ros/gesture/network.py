@@ -1,4 +1,4 @@
-"""The paper's 12-layer network, on a smaller picture and with a stride of 2 in its 5x5 layer."""
+"""The paper's 12-layer network, on a smaller image and with a stride of 2 in its 5x5 layer."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ _POOL_AFTER = (2, 4)
 
 
 def shrink(picture: np.ndarray) -> np.ndarray:
-    """An edge picture as the network's input (48, 64, 1)."""
+    """An edge image as the network's input (48, 64, 1)."""
     return cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA)[..., None] / np.float32(255)
 
 

@@ -1,4 +1,4 @@
-"""What a gesture classifier sees of a hand's pose."""
+"""Features of a hand's pose for the classifier, and geometric rules for closed and open hands."""
 
 import math
 
@@ -7,22 +7,19 @@ import numpy as np
 from ..geometry import skeleton
 
 _FIRST, _SECOND = np.triu_indices(21, 1)
-DIRECTIONAL = 2 * 21  # the last features, which alone say which way the hand points
+DIRECTIONAL = 2 * 21  # only these last features depend on the hand's direction
 FEATURES = 672 + 2 * len(_FIRST) + DIRECTIONAL
 _FINGERS = np.array(skeleton.FINGERS[1:])  # a row each: knuckle, two joints, tip
 CLEAR_PRESENCE = 0.8  # the landmark network's score from which a pose may command the robot
 IMAGE_UP = np.array([0.0, -1.0, 0.0])
-_CLENCHED, _CURLED, _OPEN = (
-    0.85,
-    1.1,
-    1.12,
-)  # a fingertip's distance from the wrist, over its middle joint's
+# A fingertip's distance from the wrist, over its middle joint's.
+_CLENCHED, _CURLED, _OPEN = 0.85, 1.1, 1.12
 _BEYOND_INDEX, _CLEARANCE = 0.25, 0.2  # palm lengths by which the thumb's tip stands out
 _THUMB_UP, _KNUCKLES_UP = math.cos(math.radians(55)), math.cos(math.radians(55))
 
 
 def pose_features(points: np.ndarray, shape: np.ndarray, embedding: np.ndarray) -> np.ndarray:
-    """(FEATURES,): the network's last layer, every distance between landmarks in the picture and
+    """(FEATURES,): the network's last layer, every distance between landmarks in the image and
     in space, and how far each landmark lies above and beside the wrist. Both hands look alike."""
     flat = (points - points[skeleton.WRIST]) / skeleton.palm_length(points)
     solid = shape / skeleton.hand_length(shape)

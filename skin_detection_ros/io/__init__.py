@@ -1,1 +1,1 @@
-"""Pictures, videos, bags, image encodings and model files."""
+"""Images, videos, bags, image encodings and model files."""

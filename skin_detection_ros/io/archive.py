@@ -28,7 +28,7 @@ def write_archive(path: Path, arrays: Mapping[str, Any]) -> None:
 
 @contextmanager
 def reading(path: Path, remedy: str, noun: str = "model") -> Iterator[Arrays]:
-    """A file's arrays. A missing or bad array, met in the block too, becomes an InputError."""
+    """Load a file's arrays. Any missing or bad array, also inside the block, raises InputError."""
     try:
         if not path.is_file():
             raise ValueError(f"there is no such file (the working folder is {Path.cwd()})")
@@ -54,7 +54,10 @@ def named(prefix: str, part: Any) -> dict[str, Any]:
 
 
 def checked(arrays: Arrays, prefix: str, **shapes: tuple[int | str, ...]) -> list[np.ndarray]:
-    """The finite arrays `prefix_name` of these shapes. A letter is any size, the same in all."""
+    """Return the arrays `prefix_name`, checked to be finite and of these shapes.
+
+    A letter in a shape stands for any size, which must be the same wherever it occurs.
+    """
     sizes: dict[int | str, int] = {}
     shapes = {f"{prefix}_{name}" if prefix else name: shape for name, shape in shapes.items()}
     found = [arrays[name] for name in shapes]

@@ -21,7 +21,7 @@ from .encodings import ENCODINGS, decode_camera, decode_color, decode_depth, sec
 from .frames import Source
 from .joint_history import JointHistory
 from .media import DEFAULT_RATE
-from .pairing import MOST_WAIT, Arrival, nearest_depth
+from .pairing import MAX_WAIT, Arrival, nearest_depth
 from .transforms import Transforms
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
@@ -30,7 +30,7 @@ _LOOK_AHEAD = 0.03  # seconds for which a frame waits for the joint states and t
 
 
 def open_bag(path: Path, topic: str) -> Source:
-    """`topic` may be empty if the bag has one color topic. The others are found by that one."""
+    """`topic` may be empty if the bag has one color topic. The other topics follow from it."""
     with _reading(path) as bag:
         topic = _color_topic(bag, path, topic)
         images = [c for c in bag.connections if c.topic == topic]
@@ -89,7 +89,7 @@ class _Recording:
 
     def ready(self, now: float) -> Iterator[Frame | InputError]:
         while self._images and now - self._images[0][1] > (
-            MOST_WAIT if self._depth_topic else _LOOK_AHEAD
+            MAX_WAIT if self._depth_topic else _LOOK_AHEAD
         ):
             self._count += 1
             try:
@@ -126,7 +126,7 @@ def _urdf(bag: AnyReader) -> str:
 
 
 def _depth_topic(bag: AnyReader, color: Connection) -> str:
-    """That of the depth which is aligned to the color, by its frame; or else none."""
+    """The depth topic with the same frame_id as the color topic, or ""."""
     frame = _first(bag, color).header.frame_id
     for connection in sorted(bag.connections, key=lambda c: ("depth" not in c.topic, c.topic)):
         if connection.msgtype in _IMAGES and connection.msgcount:

@@ -97,7 +97,7 @@ def decode_depth(message: Any) -> np.ndarray:
 
 
 def _decompress_depth(message: Any) -> np.ndarray:
-    """compressed_depth_image_transport's: 12 bytes, then a PNG of millimetres or of disparity."""
+    """Decode compressedDepth: a 12-byte header, then a PNG of millimetres or of disparity."""
     data = np.frombuffer(memoryview(message.data), np.uint8)
     levels = cv2.imdecode(data[12:], cv2.IMREAD_UNCHANGED) if len(data) > 12 else None
     if levels is None or levels.dtype != np.uint16 or levels.ndim != 2:

@@ -1,4 +1,4 @@
-"""Where the package keeps things, and writing a file whole or not at all."""
+"""Cache folders, and atomic file writes."""
 
 import os
 import tempfile
@@ -25,7 +25,7 @@ def cache_folder() -> Path:
         return home_cache()
     folder = Path(tempfile.gettempdir(), f"{_NAME}-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
-    # Compiled code is loaded from here, so a folder that someone else made first won't do.
+    # Compiled code is loaded from here, so a folder that another user owns is not trusted.
     return folder if folder.lstat().st_uid == os.getuid() else Path(tempfile.mkdtemp())
 
 

@@ -1,4 +1,4 @@
-"""What every source gives."""
+"""The interface of a frame source: a camera, video, bag, folder or simulation."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ from ..geometry.frame import Frame
 
 @dataclass(frozen=True)
 class Source:
-    # Each call plays from the start. A frame that can't be read comes as its error, so that one
-    # bad frame does not cost the rest.
+    # Each call plays from the start. An unreadable frame is yielded as an InputError, so that
+    # the remaining frames are still read.
     play: Callable[[], Iterator[Frame | InputError]]
-    rate: float  # frames a second
+    rate: float  # frames per second
     length: int | None = None
     files: tuple[Path, ...] = ()
-    stills: bool = False  # whether the frames are unrelated pictures
-    live: bool = False  # whether it paces itself
-    urdf: str = ""  # of the robot whose joints its frames have
+    stills: bool = False  # whether the frames are unrelated images
+    live: bool = False  # whether frames arrive in real time
+    urdf: str = ""  # the URDF that the frames' joints belong to
     set_speed: Callable[[float], None] | None = None  # of a simulated robot, from 0 to 1

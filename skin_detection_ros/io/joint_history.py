@@ -4,9 +4,9 @@ import bisect
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-_KEPT = 1000  # states of each joint
-_STALE = 0.15  # seconds from the nearest state
-_MOST_AHEAD = 0.05  # seconds for which a joint is taken to keep its speed
+_KEPT = 1000  # states kept per joint
+_STALE = 0.15  # a joint needs a state within this many seconds of the image
+_MAX_AHEAD = 0.05  # longest extrapolation, in seconds
 
 
 class JointHistory:
@@ -18,22 +18,23 @@ class JointHistory:
     def add(self, stamp: float, names: Iterable[str], positions: Iterable[float]) -> None:
         for name, position in zip(names, positions, strict=False):
             states = self._states[name]
-            if states and stamp < states[-1][0] - _STALE:  # a new clock, or the last was odd
+            # The clock was reset, or the last stamp was wrong.
+            if states and stamp < states[-1][0] - _STALE:
                 states.clear()
             if not states or stamp > states[-1][0]:
                 states.append((stamp, position))
 
     def at(self, stamp: float) -> dict[str, float]:
-        """The joints that have a state near that time."""
+        """Interpolated positions of the joints that have a state near this stamp."""
         positions = {}
         for name, states in self._states.items():
             after = min(max(bisect.bisect(states, (stamp,)), 1), len(states) - 1)
             (start, first), (end, last) = states[max(after - 1, 0)], states[after]
             if min(abs(stamp - start), abs(stamp - end)) <= _STALE:
-                # Two states that came in a burst say nothing of the speed.
-                until = end + min(_MOST_AHEAD, 5 * (end - start))
+                # Limit extrapolation from two states that arrived in a burst.
+                until = end + min(_MAX_AHEAD, 5 * (end - start))
                 share = (min(max(stamp, start), until) - start) / (end - start or 1.0)
                 step = last - first
-                # A continuous joint may wrap round.
+                # A continuous joint may wrap around.
                 positions[name] = first + share * step if abs(step) < 3 else last
         return positions

@@ -1,8 +1,8 @@
-"""Which files are pictures. The launch file uses this from ROS's own Python, outside any venv."""
+"""Which files are images. The launch file uses this from ROS's own Python, outside any venv."""
 
 from pathlib import Path
 
-# HEIC can't be read. It is listed so that a phone's photos are named, and not passed over.
+# HEIC can't be read. It is listed so that such photos cause an error and are not skipped.
 EXTENSIONS = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".ppm", ".tif", ".tiff", ".webp"),
     *(".avif", ".heic", ".heif"),
@@ -12,7 +12,7 @@ SIMULATED_CAMERA_POSE = "0.48 0 1.3 1 0 0 0"  # in the simulated robot's base
 
 
 def pictures_in(folder: Path) -> list[Path]:
-    """A folder's pictures by name, without hidden and stray files."""
+    """A folder's images by name, without hidden and stray files."""
     return sorted(
         path
         for path in folder.iterdir()
@@ -21,14 +21,14 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 def pictures_at(path: Path) -> list[Path]:
-    """The pictures of a folder or of a labelled set, or the one that the path names."""
+    """The images of a folder or of a labelled set, or the one that the path names."""
     if path.is_dir():
         return pictures_in(path / "images" if (path / "images").is_dir() else path)
     return [path] if path.suffix.lower() in EXTENSIONS else []
 
 
 def is_still(source: str) -> bool:
-    """Whether a source is one picture, whose frames are the same without being frozen."""
+    """Whether a source is a single image, whose repeated frames are not a frozen camera."""
     return bool(source) and len(pictures_at(Path(source).expanduser())) == 1
 
 

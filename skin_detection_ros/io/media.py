@@ -1,4 +1,4 @@
-"""Cameras, videos and pictures as sources."""
+"""Cameras, videos and images as sources."""
 
 import contextlib
 import itertools
@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import InputError
 from ..geometry.frame import Frame
 from .frames import Source
+from .hdr import PQ, pq_to_srgb
 from .pictures import check_size, read_picture
 
 DEFAULT_RATE = 30.0
@@ -37,10 +38,11 @@ def open_pictures(paths: list[Path]) -> Source:
 
 def open_video(path: Path) -> Source:
     probe = cv2.VideoCapture(str(path.resolve()))
-    is_text = probe.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter_fourcc(*"ansi")  # FFmpeg plays it
+    # FFmpeg would play a text file.
+    is_text = probe.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter_fourcc(*"ansi")
     if is_text or not probe.grab():
         raise InputError(
-            f"{path} is no picture or video that OpenCV can read. If it is a video that was cut "
+            f"{path} is no image or video that OpenCV can read. If it is a video that was cut "
             "off, repair it, or convert it to MP4."
         )
     check_size(int(probe.get(cv2.CAP_PROP_FRAME_WIDTH)), int(probe.get(cv2.CAP_PROP_FRAME_HEIGHT)))
@@ -48,7 +50,7 @@ def open_video(path: Path) -> Source:
 
     def play() -> Iterator[Frame | InputError]:
         count, stamp = 0, -1 / rate
-        for bgr, own in _decoded(path):  # a phone's rate varies
+        for bgr, own in _decoded(path):  # the frame rate may vary
             stamp = own if own > stamp else stamp + 1 / rate
             yield Frame(bgr, stamp, f"{path.stem}_{count:06d}")
             count += 1
@@ -64,7 +66,7 @@ def open_video(path: Path) -> Source:
 
 
 def _decoded(path: Path) -> Iterator[tuple[np.ndarray, float]]:
-    """Each frame, upright, and its time. OpenCV 5 would blow out the reds of an HDR video."""
+    """Yield each upright frame and its time. PyAV is used as OpenCV 5 overexposes HDR video."""
     import av
 
     with contextlib.suppress(av.FFmpegError), av.open(str(path.resolve())) as file:
@@ -73,12 +75,15 @@ def _decoded(path: Path) -> Iterator[tuple[np.ndarray, float]]:
         for packet in file.demux(video):
             with contextlib.suppress(av.InvalidDataError):  # one damaged frame is not the end
                 for frame in packet.decode():
-                    bgr = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                    bgr = frame.to_ndarray(format="bgr24")
+                    if video.codec_context.color_trc == PQ:
+                        bgr = pq_to_srgb(bgr)
+                    bgr = np.rot90(bgr, round(frame.rotation / 90))
                     yield np.ascontiguousarray(bgr), (frame.time or 0.0) - start
 
 
 def _packets(path: Path) -> int:
-    """The frames in a file, with those that a trimmed video holds but does not show."""
+    """Count the packets in a file, including those that a trimmed video hides."""
     video = cv2.VideoCapture(str(path.resolve()))
     video.set(cv2.CAP_PROP_FORMAT, -1)  # do not decode
     return sum(iter(video.grab, False))

@@ -1,4 +1,4 @@
-"""From what a user typed to a source."""
+"""Opening a frame source from its name."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from .pictures import check_size
 
 
 def open_source(name: str, size: tuple[int, int] | None = None, topic: str = "") -> Source:
-    """A camera's number or device, `simulated`, or the path of a picture, folder, video or bag.
+    """A camera's number or device, `simulated`, or the path of an image, folder, video or bag.
 
     `size` is for a camera or the simulated bench, and `topic` for a bag.
     """
@@ -28,7 +28,7 @@ def open_source(name: str, size: tuple[int, int] | None = None, topic: str = "")
         return open_device(str(path), size)
     if not name or not path.exists():
         raise InputError(
-            f"{name!r} does not exist. Give a picture, folder, video, bag, camera number or "
+            f"{name!r} does not exist. Give an image, folder, video, bag, camera number or "
             f"`{SIMULATED}`."
         )
     if path.suffix.lower() in (".mcap", ".db3") or (path / "metadata.yaml").exists():
@@ -38,5 +38,5 @@ def open_source(name: str, size: tuple[int, int] | None = None, topic: str = "")
     if pictures := pictures_at(path):
         return open_pictures(pictures)
     if path.is_dir():
-        raise InputError(f"{path} holds no pictures. Give a folder of JPEG or PNG files.")
+        raise InputError(f"{path} holds no images. Give a folder of JPEG or PNG files.")
     return open_video(path)

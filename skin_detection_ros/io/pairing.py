@@ -9,23 +9,24 @@ import numpy as np
 from ..errors import InputError
 from .encodings import decode_depth
 
-_SAME, _NEAR = 0.005, 0.018  # seconds between stamps. In the second, a fast hand moves 4 cm
-MOST_WAIT = 0.1  # seconds that an image waits for its depth
-_MOST_UNPAIRED = 0.3  # seconds for which depth may come and fit no image
-_SILENT = 1.0  # seconds after which depth counts as not coming, and is not waited for
+# Stamp differences in seconds: simultaneous, and close enough (4 cm at 2 m/s).
+_SAME, _NEAR = 0.005, 0.018
+MAX_WAIT = 0.1  # seconds that an image waits for its depth
+_MAX_UNPAIRED = 0.3  # depth is late once it has matched no image for this many seconds
+_SILENT = 1.0  # after this many seconds without depth, images no longer wait for it
 _KEPT = 8
 
 
 class Pair(NamedTuple):
     image: Any
-    depth: Any  # None if there is none of that moment
+    depth: Any  # None if no depth has a matching stamp
     skipped: int  # older images that were never taken
-    is_late: bool  # depth comes, but has long fitted no image
+    is_late: bool  # depth arrives, but its stamps match no image
 
     def metres(self) -> np.ndarray | None:
         if self.is_late:
             raise InputError(
-                f"Depth is late: none comes within {MOST_WAIT:g} s of its image with a stamp "
+                f"Depth is late: none comes within {MAX_WAIT:g} s of its image with a stamp "
                 f"within {1000 * _NEAR:g} ms. Turn on the driver's frame sync."
             )
         if self.depth is None:
@@ -75,24 +76,24 @@ class Pairing:
         self._depths.append(Arrival(stamp, message, now))
 
     def take(self, now: float) -> Pair | None:
-        """The newest image that is ready. One depth may release two images, and then both count."""
+        """The newest image that is ready. If one depth message releases two, neither is skipped."""
         ready = sum(self._is_ready(image, now) for image in self._images)
         if not ready:
             return None
-        is_tandem = ready == 2 and self._depths and self._images[1].at < self._depths[-1].at
-        passed = 0 if is_tandem else ready - 1
+        is_double = ready == 2 and self._depths and self._images[1].at < self._depths[-1].at
+        passed = 0 if is_double else ready - 1
         *_, image = (self._images.popleft() for _ in range(passed + 1))
         depth = nearest_depth(self._depths, image.stamp)
-        is_coming = self._depths and now - self._depths[-1].at < _MOST_UNPAIRED
+        is_coming = self._depths and now - self._depths[-1].at < _MAX_UNPAIRED
         self._unpaired_since = min(self._unpaired_since, now)
         if depth is not None or not is_coming:
             self._unpaired_since = math.inf
         skipped, self._skipped = self._skipped + passed, 0
-        is_late = now - self._unpaired_since > _MOST_UNPAIRED
+        is_late = now - self._unpaired_since > _MAX_UNPAIRED
         return Pair(image.message, depth, skipped, is_late)
 
     def _is_ready(self, image: Arrival, now: float) -> bool:
-        """No depth that is still to come could be nearer to it, or it has waited long enough."""
-        if not self._depths or now - image.at >= MOST_WAIT:
+        """Whether no future depth can match the image better, or the wait has timed out."""
+        if not self._depths or now - image.at >= MAX_WAIT:
             return True
         return any(depth.stamp > image.stamp - _SAME for depth in self._depths)

@@ -12,9 +12,10 @@ EVERY_NODE = "/**"
 
 
 def read_sections(path: Path) -> list[tuple[str, dict[str, Any]]]:
-    """Each title in the file, and the parameters under it."""
+    """Each node name in the file, with the parameters under it."""
     try:
-        trees = list(yaml.load_all(path.expanduser().read_bytes(), yaml.CSafeLoader))  # as ROS's
+        # Libyaml, as ROS uses.
+        trees = list(yaml.load_all(path.expanduser().read_bytes(), yaml.CSafeLoader))
     except (OSError, yaml.YAMLError) as error:
         raise InputError(
             f"The parameter file {path} won't load: {error}. Lay it out as config/hand.yaml."

@@ -1,4 +1,4 @@
-"""Reading and writing picture files, and the size limit that every input shares."""
+"""Reading and writing image files, and the size limit that every input shares."""
 
 import io
 from pathlib import Path
@@ -24,10 +24,10 @@ def check_size(width: int, height: int) -> None:
 
 
 def checked_picture(bgr: np.ndarray) -> np.ndarray:
-    """A caller's array in the one layout that the loops are compiled for."""
+    """Validate a caller's image, and return it contiguous and writable, as the kernels need."""
     if not isinstance(bgr, np.ndarray) or bgr.dtype != np.uint8 or bgr.shape[2:] != (3,):
         got = f"{bgr.dtype} of shape {bgr.shape}" if isinstance(bgr, np.ndarray) else type(bgr)
-        raise InputError(f"The picture must be BGR, uint8 of shape (height, width, 3), not {got}.")
+        raise InputError(f"The image must be BGR, uint8 of shape (height, width, 3), not {got}.")
     check_size(bgr.shape[1], bgr.shape[0])
     return bgr if bgr.flags.carray else bgr.copy()
 
@@ -37,7 +37,7 @@ def decode_picture(content: bytes | memoryview, flags: int = 0) -> np.ndarray:
     from PIL import Image  # a node with a raw camera never needs it
 
     undecodable = InputError(
-        f"The image can't be decoded: its {len(content)} bytes are not a whole picture of a known "
+        f"The image can't be decoded: its {len(content)} bytes are not a whole image of a known "
         "kind. Check its source. If it is HEIC or AVIF, convert it to JPEG."
     )
     try:

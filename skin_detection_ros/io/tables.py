@@ -19,7 +19,7 @@ class Row(NamedTuple):
         except ValueError:
             value = math.nan
         if not (math.isfinite(value) and 0 <= value <= most):
-            wanted = "a fraction of the picture, 0 to 1" if most == 1 else "a number from 0 up"
+            wanted = "a fraction of the image, 0 to 1" if most == 1 else "a number from 0 up"
             raise InputError(f"{self.place}: {column} is {self.cells[column]!r}. Give {wanted}.")
         return value
 

@@ -1,4 +1,4 @@
-"""A bag's tf tree, for where there is no ROS to ask."""
+"""A minimal tf buffer for reading bags without ROS."""
 
 from collections import deque
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from ..geometry.pose import transform_matrix
 from .encodings import seconds_of
 
-_KEPT, _STALE = 200, 0.15  # transforms of each frame; and seconds from the nearest
+_KEPT, _STALE = 200, 0.15  # transforms kept per frame; and their greatest age in seconds
 
 
 class Transforms:

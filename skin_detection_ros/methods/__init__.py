@@ -1,1 +1,1 @@
-"""The two halves of a frame's work: finding its hands, and then all else in the cell."""
+"""The two stages of a frame: finding hands, and then the robot and intrusions."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..result import Hand
-from ..scene.cell.watch import People
+from ..scene.cell.change_detector import People
 from ..tracking.color_regions import ColorRegions
 from .step import Step
 

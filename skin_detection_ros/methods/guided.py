@@ -9,8 +9,8 @@ from ..output.gestures import Gestures
 from ..output.hand_scale import HandScale
 from ..output.hands import report
 from ..result import Hand, Status
-from ..scene.cell.watch import People
-from ..scene.change import Scene, grown
+from ..scene.cell.change_detector import People
+from ..scene.change import Scene, dilated
 from ..tracking import appearance
 from ..tracking.config import TrackerConfig
 from ..tracking.states import State
@@ -20,7 +20,7 @@ from .step import Step
 
 
 class HandFinder:
-    scene: Scene  # these two start again until a frame has been seen
+    scene: Scene  # both are created at the first frame that is not blind
     tracker: Tracker
 
     def __init__(self, ids: Iterator[int], config: TrackerConfig) -> None:
@@ -41,7 +41,7 @@ class HandFinder:
             scale = self._scales[track.id].update(track, scene.shape, frame.stamp)
             hands.append(report(track, frame.bgr, scene.light, models.masks, scale, scene.is_blind))
         arms = appearance.arms(scene, [track.predicted for track in tracks])
-        self._occupied = grown(tracker.hands, 2) | arms & ~scene.unchanged
+        self._occupied = dilated(tracker.hands, 2) | arms & ~scene.unchanged
         return hands, People(tracker.hands, arms, self._lost(tracks))
 
     def read_gestures(self, step: Step, hands: list[Hand]) -> None:

@@ -1,4 +1,4 @@
-"""Everything but the hands: the robot, the intrusions, and whether the cell is really seen."""
+"""The stage after hand detection: the robot, intrusions, and checks of the view and the depth."""
 
 from typing import NamedTuple
 
@@ -8,18 +8,19 @@ from ..models.loading import Models
 from ..output.intrusions import report_intrusions
 from ..output.margin import whole_mask
 from ..result import Hand, Result, Status, worst
-from ..robot.presence import Presence
+from ..robot.self_filter import SelfFilter
 from ..scene.cell.cell import Cell
-from ..scene.cell.intrusions import painted
-from ..scene.cell.watch import Change, People, Sighting
-from ..scene.change import grown
+from ..scene.cell.change_detector import Change, People, Thumbnails
+from ..scene.cell.intrusions import blobs_mask
+from ..scene.change import dilated
 from ..scene.depth_supply import DepthSupply
 from .step import Step
 
-_ARMS_REACH = 16  # thumbnail pixels from an intrusion, within which the robot may hide its hand
+# A hand may be hidden behind the robot within this many thumbnail pixels of an intrusion.
+_ARMS_REACH = 16
 
 
-class Around(NamedTuple):
+class Observed(NamedTuple):
     result: Result
     occluded: np.ndarray  # these two are for the tracker; see `Scene`
     empty: np.ndarray | None
@@ -27,10 +28,10 @@ class Around(NamedTuple):
 
 class Surroundings:
     def __init__(self) -> None:
-        self.cell, self._depth, self._robot = Cell(), DepthSupply(), Presence()
+        self.cell, self._depth, self._robot = Cell(), DepthSupply(), SelfFilter()
 
     def reset(self, models: Models, keep_reference: bool) -> None:
-        self._depth, self._robot = DepthSupply(), Presence()
+        self._depth, self._robot = DepthSupply(), SelfFilter()
         if not keep_reference:
             self.cell.use(models.stored)
             self.cell.forget()
@@ -42,7 +43,7 @@ class Surroundings:
 
     def observe(
         self, step: Step, hands: list[Hand], people: People, has_wrong_units: bool
-    ) -> Around:
+    ) -> Observed:
         """`has_wrong_units` says that the depth contradicts the hands' sizes."""
         frame, small, moment, models = step.frame, step.raw_thumbnail, step.moment, step.models
         settings, zones, shape = models.settings, models.zones, small.shape[:2]
@@ -57,9 +58,9 @@ class Surroundings:
         masks = (robot.mask, robot.in_front) if robot else (None, None)
         change = Change([], np.zeros(shape, np.uint8), None, None)
         if cell and sight.state != Status.BLIND:
-            sighting = Sighting(small, depth, people, zones.watched(shape), *masks)
+            thumbnails = Thumbnails(small, depth, people, zones.watched(shape), *masks)
             change = cell.observe(
-                sighting, moment.interval, sight.state == Status.OK, step.adapting
+                thumbnails, moment.interval, sight.state == Status.OK, step.adapting
             )
             if step.may_store:
                 change = change._replace(fault=cell.store_once() or change.fault)
@@ -68,9 +69,9 @@ class Surroundings:
 
         occluded = np.zeros(shape, np.uint8)
         if robot:
-            intruding = painted(change.blobs, shape)
+            intruding = blobs_mask(change.blobs, shape)
             hands = self._robot.real_hands(hands, robot, intruding, change.empty)
-            occluded = robot.mask & grown(intruding & grown(robot.mask, 2), _ARMS_REACH)
+            occluded = robot.mask & dilated(intruding & dilated(robot.mask, 2), _ARMS_REACH)
         intrusions = report_intrusions(change, frame, hands, masks[0])
         intrusions = list(filter(zones.in_depth_range, intrusions))
         hands = [hand for hand in hands if zones.keeps(hand, frame.bgr.shape[:2])]
@@ -80,4 +81,4 @@ class Surroundings:
             separation = robot.separation([*hands, *intrusions])
         mask = whole_mask(hands, settings.mask_margin, frame.bgr.shape[:2])
         result = Result(mask, hands, sight, intrusions, separation, robot.cover if robot else None)
-        return Around(result, occluded, change.empty)
+        return Observed(result, occluded, change.empty)

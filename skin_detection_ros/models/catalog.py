@@ -54,7 +54,7 @@ class Catalog:
 
     @cached_property
     def any_skin_table(self) -> np.ndarray:
-        """As `hand_table`, but never under the shipped one, so that no calibration hides a hand."""
+        """`hand_table`, but never below the shipped table, so that no calibration hides a hand."""
         return np.maximum(self.hand_table, _mixtures().table)
 
 

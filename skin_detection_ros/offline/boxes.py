@@ -1,4 +1,4 @@
-"""Pictures with a box on each hand, and scoring on them."""
+"""Images with a box on each hand, and scoring on them."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,13 +14,14 @@ from . import sheets
 from .scores import Mistakes, Report, Summary, ratio
 
 TABLE = "boxes.csv"
-_LEAST_SIZE, _LEAST_IOU = 0.04, 0.25  # of the picture's longer side; and to count as found
+# Smallest box that counts, as a share of the longer side; and IoU to count as found.
+_MIN_SIZE, _MIN_IOU = 0.04, 0.25
 
 
 def read_boxes(root: Path) -> dict[Path, np.ndarray]:
-    """Each picture's boxes (n, 4): x0, y0, x1, y1 as fractions. One with no row has no hand."""
+    """Each image's boxes (n, 4): x0, y0, x1, y1 as fractions. One with no row has no hand."""
     if not (root / "images").is_dir():
-        raise InputError(f"{root} has {TABLE} and no images/. Put its pictures there.")
+        raise InputError(f"{root} has {TABLE} and no images/. Put its images there.")
     boxes: dict[Path, list[list[float]]] = {path: [] for path in pictures_in(root / "images")}
     paths = {key: path for path in boxes for key in (path.stem, path.name)}
     for row in read_table(root / TABLE, "image", "x0", "y0", "x1", "y1"):
@@ -41,8 +42,8 @@ def score_boxes(path: Path, fractions: np.ndarray, report: Report) -> Mistakes:
     shared = (np.minimum(boxes[:, None, 2:], reported[:, 2:]) - low).clip(0).prod(axis=2)
     sides, reported_sides = (corners[:, 2:] - corners[:, :2] for corners in (boxes, reported))
     union = sides.prod(axis=1)[:, None] + reported_sides.prod(axis=1) - shared
-    overlaps = shared >= _LEAST_IOU * union
-    counts = sides.max(axis=1) >= _LEAST_SIZE * max(bgr.shape[:2])
+    overlaps = shared >= _MIN_IOU * union
+    counts = sides.max(axis=1) >= _MIN_SIZE * max(bgr.shape[:2])
     missed = [Roi.around(b.reshape(2, 2), bgr.shape) for b in boxes[counts & ~overlaps.any(axis=1)]]
     false = [roi for roi, hits in zip(rois, overlaps.T, strict=True) if not hits.any()]
     title = f"{path.parents[1].name}/{path.stem}"

@@ -20,14 +20,15 @@ from .scores import Summary, ratio, score_picture, summarize_set
 # The shipped mixtures keep these shares, so that a color which the footage did not show scores
 # no lower than it did: another person's hand is still skin.
 _ANY_SKIN, _ANY_BACKGROUND = 0.25, 0.1
-_LEAST_FRAMES, _LEAST_SEPARATION = 10, 0.6
-_HELD_OUT = 5  # one run of frames in this many
-_MOST_TRIED = 12  # held-out frames of each kind, on which `guided` is tried
+_MIN_FRAMES, _MIN_SEPARATION = 10, 0.6
+_HELD_OUT = 5  # one in this many runs of frames is held out
+_MAX_TRIED = 12  # held-out frames of each kind, on which `guided` is tried
 
 
 class Calibration(NamedTuple):
     arrays: Arrays
-    has_colors: bool  # whether color parts the hands from the cell, so that mixtures were fitted
+    # Whether color separates the hands from the cell, so that mixtures were fitted.
+    has_colors: bool
     held_out: list[Labelled]
     held_out_empty: list[np.ndarray]
 
@@ -41,11 +42,11 @@ def calibrate(detectors: Detectors, frames: list[Labelled], empty: list[Labelled
     fitted, held_out = _split(frames)
     exemplars, fitted = teach(detectors, fitted, scenery, is_scenery_empty=bool(empty))
     with_hands = sum((frame.labels == HAND).any() for frame in fitted)
-    if with_hands < _LEAST_FRAMES:
+    if with_hands < _MIN_FRAMES:
         remedy = "Work in view for half a minute" + ("." if empty else "; for gloves, add --empty.")
         raise InputError(
             f"Only {with_hands} of the {len(fitted)} frames sampled show a clear hand, and "
-            f"{_LEAST_FRAMES} are needed. {remedy}"
+            f"{_MIN_FRAMES} are needed. {remedy}"
         )
     colors = _fit_colors(fitted, is_glove=bool(empty))
     held_out = teach(detectors, held_out, scenery[:1], is_scenery_empty=bool(empty))[1]
@@ -54,7 +55,7 @@ def calibrate(detectors: Detectors, frames: list[Labelled], empty: list[Labelled
 
 
 def _split(frames: list[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
-    """Those to fit on, and those held out."""
+    """Split into training frames and held-out frames."""
     run = max(len(frames) // (3 * _HELD_OUT), 1)
     parts: tuple[list[Labelled], list[Labelled]] = [], []
     for index, frame in enumerate(frames):
@@ -63,7 +64,7 @@ def _split(frames: list[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
 
 
 def _fit_colors(frames: list[Labelled], is_glove: bool) -> Arrays:
-    """Nothing, if the hands have the same colors as the cell."""
+    """Fit the mixtures. Returns no arrays if color can't separate the hands from the cell."""
     counts = ColorCounts()
     for bgr, labels in frames:
         counts.add(_relit(bgr[labels == HAND]), is_skin=True)
@@ -71,7 +72,7 @@ def _fit_colors(frames: list[Labelled], is_glove: bool) -> Arrays:
     # Jones and Rehg's skin has no component near a glove's color; their non-skin covers them all.
     cell, _ = counts.fit(skin_start="nonskin" if is_glove else "skin")
     false, true = counts.roc(cell)
-    if (true - false).max() < _LEAST_SEPARATION:
+    if (true - false).max() < _MIN_SEPARATION:
         return {}
     shipped = Catalog().mixtures
     nonskin = cell.nonskin.joined(shipped.nonskin, _ANY_BACKGROUND)
@@ -80,13 +81,13 @@ def _fit_colors(frames: list[Labelled], is_glove: bool) -> Arrays:
 
 
 def count_hands(calibration: Calibration, find: Finder) -> Summary:
-    """On held-out frames, each as a first frame. A hand is false if it holds no labelled one."""
+    """Score `guided` on held-out frames, each as a first frame."""
     found, false, empty_false = list[bool](), 0, 0
-    for bgr, labels in (frames := evenly(calibration.held_out, _MOST_TRIED)):
+    for bgr, labels in (frames := evenly(calibration.held_out, _MAX_TRIED)):
         report = find(bgr)
         found += score_picture(report.mask, labels).found
         false += sum(not (labels[roi.window] == HAND).any() for roi in report.rois)
-    for bgr in (empty := evenly(calibration.held_out_empty, _MOST_TRIED)):
+    for bgr in (empty := evenly(calibration.held_out_empty, _MAX_TRIED)):
         empty_false += len(find(bgr).rois)
     return {
         "hands found": ratio(sum(found), len(found)),
@@ -103,6 +104,6 @@ def compare(frames: list[Labelled], masks: Iterable[np.ndarray]) -> Summary:
 
 
 def _relit(pixels: np.ndarray) -> np.ndarray:
-    """The pixels (n, 3) a little darker and lighter too, as the light will not stay as it was."""
+    """Augment pixels (n, 3) with small changes of brightness."""
     gains = np.resize([1.0, 0.88, 1.0, 1.1], len(pixels))[:, None]
     return np.minimum(pixels * gains, 255).astype(np.uint8)

@@ -18,7 +18,7 @@ from .scores import Mistakes, Report, Summary, ratio
 
 TABLE = "hand_points.csv"
 _VIDEOS = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"}
-_NEAR, _GROWN = 0.01, 0.1  # of the picture's width, and of an ROI's side
+_NEAR, _GROWN = 0.01, 0.1  # of the image's width, and of an ROI's side
 
 
 class Clip(NamedTuple):
@@ -33,14 +33,14 @@ class Clip(NamedTuple):
 
 
 def find_clips(folder: Path) -> list[Clip]:
-    """The videos in or below the folder that lie in or below one with a table."""
+    """The videos in or below the folder that are covered by a hand_points.csv."""
     tables = [folder.resolve().parent / TABLE, *sorted(folder.resolve().glob(f"**/{TABLE}"))]
     clips = {clip.path: clip for table in tables if table.is_file() for clip in _read(table)}
     return [clip for path, clip in clips.items() if folder.resolve() in path.parents]
 
 
 def marked_recording(path: Path, table: Path | None) -> Clip | None:
-    """A video's or bag's points, from a table or else from the one beside it or a folder up."""
+    """A recording's labels, from `table` or else from a hand_points.csv beside or above it."""
     path = path.resolve()
     nearby = [folder / TABLE for folder in path.parents[:2] if (folder / TABLE).is_file()]
     clip = Clip(path, {})

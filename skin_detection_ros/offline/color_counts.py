@@ -16,7 +16,7 @@ class ColorCounts:
         self.nonskin = np.zeros(BINS)
 
     def add(self, bgr: np.ndarray, is_skin: bool, weight: float = 1.0) -> None:
-        """Spread `weight` over the pixels (n, 3), so that a large picture counts as a small one."""
+        """Spread `weight` over the pixels (n, 3), so that a large image counts as a small one."""
         if len(bgr):
             counts = self.skin if is_skin else self.nonskin
             counts += np.bincount(bins_of(bgr), minlength=BINS) * (weight / len(bgr))

@@ -1,4 +1,4 @@
-"""From labelled pictures to the arrays of any method's model."""
+"""From labelled images to the arrays of any method's model."""
 
 from collections.abc import Iterable
 

@@ -17,14 +17,14 @@ class Example:
     mask: Path | None
 
     def read(self) -> tuple[np.ndarray, np.ndarray]:
-        """The BGR picture and its labels. With no mask, it is all background."""
+        """The BGR image and its labels. With no mask, it is all background."""
         bgr = read_picture(self.picture)
         if self.mask is None:
             return bgr, np.zeros(bgr.shape[:2], np.uint8)
         labels = read_mask(self.mask)
         if labels.shape != bgr.shape[:2]:
             raise InputError(
-                f"The mask {self.mask} is {labels.shape[1]}x{labels.shape[0]} but its picture is "
+                f"The mask {self.mask} is {labels.shape[1]}x{labels.shape[0]} but its image is "
                 f"{bgr.shape[1]}x{bgr.shape[0]}. Save both at one size."
             )
         return bgr, labels
@@ -33,7 +33,7 @@ class Example:
 def find_labelled(
     folders: list[Path],
 ) -> tuple[dict[Path, list[Example]], list[clips.Clip], dict[Path, np.ndarray]]:
-    """Everything in or below the folders: sets with masks, clips, and pictures with boxes."""
+    """Everything in or below the folders: sets with masks, clips, and images with boxes."""
     sets, videos, boxed = {}, [], {}
     for folder in folders:
         roots = sorted(table.parent for table in folder.glob(f"**/{boxes.TABLE}"))
@@ -67,13 +67,13 @@ def find_sets(folders: list[Path]) -> dict[Path, list[Example]]:
 def _examples(root: Path) -> list[Example]:
     pictures = pictures_in(root / "images")
     if not pictures:
-        raise InputError(f"{root / 'images'} holds no pictures. Add JPEG or PNG files.")
+        raise InputError(f"{root / 'images'} holds no images. Add JPEG or PNG files.")
     if not (root / "masks").is_dir():
         return [Example(picture, None) for picture in pictures]
     masks: dict[str, Path] = {}
     for path in pictures_in(root / "masks"):
         if masks.setdefault(path.stem, path) != path:
-            raise InputError(f"{masks[path.stem]} and {path.name} mask one picture. Remove one.")
+            raise InputError(f"{masks[path.stem]} and {path.name} mask one image. Remove one.")
     examples = []
     for picture in pictures:
         mask = masks.get(picture.name) or masks.get(picture.stem)
@@ -81,5 +81,5 @@ def _examples(root: Path) -> list[Example]:
             raise InputError(f"{picture} has no mask. Add {root / 'masks' / picture.stem}.png.")
         examples.append(Example(picture, mask))
     if len({example.mask for example in examples}) < len(examples):
-        raise InputError(f"Two pictures in {root / 'images'} share a stem and mask. Rename one.")
+        raise InputError(f"Two images in {root / 'images'} share a stem and mask. Rename one.")
     return examples

@@ -32,7 +32,8 @@ Finder = Callable[[np.ndarray], Report]
 Player = Callable[[Clip], Iterable[Report]]
 Sets = dict[Path, list[Example]]
 Scores = dict[Path, list[PictureScore]]
-Outcome = tuple[dict[str, Summary], np.ndarray]  # a row a folder and `overall`, and the mistakes
+# One row per folder plus `overall`, and an image of the mistakes.
+Outcome = tuple[dict[str, Summary], np.ndarray]
 _WORST = 12
 
 
@@ -41,7 +42,7 @@ def report_of(bgr: np.ndarray, result: Result) -> Report:
 
 
 def finder_of(pipeline: HandPipeline) -> Finder:
-    """Each picture is a first frame."""
+    """Each image is a first frame."""
 
     def find(bgr: np.ndarray) -> Report:
         pipeline.reset()
@@ -99,7 +100,7 @@ def _short_names(roots: Collection[Path]) -> list[str]:
 def evaluate(sets: Sets, masker: Masker) -> Scores:
     for root, examples in sets.items():
         if examples[0].mask is None:
-            raise InputError(f"{root} has no masks/. Add them; a hand-free picture's is all 0.")
+            raise InputError(f"{root} has no masks/. Add them; a hand-free image's is all 0.")
     scores: Scores = {root: [] for root in sets}
     pairs = [(root, example) for root, examples in sets.items() for example in examples]
     for root, example in tqdm(pairs, unit="picture", disable=None, leave=False):
@@ -109,13 +110,13 @@ def evaluate(sets: Sets, masker: Masker) -> Scores:
 
 
 def summarize(scores: Scores) -> dict[str, Summary]:
-    """A row a set, by its shortest unique name, and then `overall`."""
+    """One row per set, under its shortest unique name, and then `overall`."""
     rows = dict(zip(_short_names(scores), map(summarize_set, scores.values()), strict=True))
     return {**rows, "overall": summarize_sets(scores.values())}
 
 
 def draw_worst(sets: Sets, scores: Scores, masker: Masker) -> np.ndarray:
-    """A sheet of the worst pictures."""
+    """A sheet of the worst images."""
     ranked = sorted(
         (
             (1.0 - bool(score.false_alarm) if score.iou is None else score.iou, example)

@@ -15,7 +15,7 @@ _KEEP = 0.75  # the paper's "dropout 0.75", read as the share that is kept
 
 
 class _Network(nn.Module):
-    """Layers are made as the first batch meets them."""
+    """Layers are created lazily, during the first batch."""
 
     def __init__(self, classes: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Pictures of gestures on disk, and the hand in each."""
+"""Images of gestures on disk, and the hand in each."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +16,8 @@ from ..geometry.skeleton import Pose
 from ..io.listing import pictures_in
 from ..io.tables import read_table
 
-_CLEAR = 0.95  # the landmark network's presence, from which the search ends
-_LARGE = 0.14  # a palm length, as a share of the picture
+_CLEAR = 0.95  # the search stops at a hand with this landmark presence
+_LARGE = 0.14  # a palm length, as a share of the image
 _BLOCKS = 5
 
 
@@ -39,13 +39,14 @@ def find_examples(folder: Path) -> list[Example]:
             examples += [Example(path, own.name, group.name) for path in pictures_in(group)]
         paths = pictures_in(own)
         groups = [path.stem.rpartition("_")[0] for path in paths]
-        if len(set(groups)) < 2 or "" in groups:  # neighbors are likely of one sitting
+        # Neighboring files probably come from one recording.
+        if len(set(groups)) < 2 or "" in groups:
             groups = [f"block {_BLOCKS * n // len(paths)}" for n in range(len(paths))]
         examples += [
             Example(path, own.name, group) for path, group in zip(paths, groups, strict=True)
         ]
     if len({example.label for example in examples}) < 2:
-        raise InputError(f"{folder} needs two or more folders of pictures, one for each class.")
+        raise InputError(f"{folder} needs two or more folders of images, one for each class.")
     return examples
 
 
@@ -57,17 +58,17 @@ def _indexed(folder: Path) -> list[Example]:
     paths = {key: path for path in pictures_in(folder / "images") for key in (path.stem, path.name)}
     rows = read_table(folder / "index.csv", "name", "label", "group")
     if not rows:
-        raise InputError(f"{folder / 'index.csv'} has no rows. Add one for each picture.")
+        raise InputError(f"{folder / 'index.csv'} has no rows. Add one for each image.")
     for place, cells in rows:
         if not (cells["name"] in paths and cells["label"] and cells["group"]):
             raise InputError(
-                f"{place} can't be used. Give a picture in images/, a label and a group."
+                f"{place} can't be used. Give an image in images/, a label and a group."
             )
     return [Example(paths[cells["name"]], cells["label"], cells["group"]) for _, cells in rows]
 
 
 def main_hand(networks: Networks, bgr: np.ndarray) -> Pose | None:
-    """The clearest large hand in a picture that is known to show one."""
+    """The clearest large hand in an image that is known to show one."""
     height, width = bgr.shape[:2]
     whole = Crop(width / 2, height / 2, 1.2 * max(height, width))
 
@@ -80,5 +81,5 @@ def main_hand(networks: Networks, bgr: np.ndarray) -> Pose | None:
 
     found = poses(networks.follower.detect(bgr, whole, SEARCH_SIDE)[:1])
     if not (found and found[0].presence > _CLEAR < prominence(found[0])):
-        found += poses(search.everywhere(networks.follower, bgr)[:3])
+        found += poses(search.full_search(networks.follower, bgr)[:3])
     return max(found, key=prominence, default=None)

@@ -17,14 +17,15 @@ from ..runtime.one_core import one_core
 from .gesture_examples import Example, main_hand
 
 NOT_FOUND = "(no hand)"
-_SURE = 0.8  # the landmark network's presence under which a hand is tested on but not learnt from
+# Hands with a lower landmark presence are tested but not trained on.
+_CONFIDENT = 0.8
 _EPOCHS = 25
 
 
 class Described(NamedTuple):
     example: Example
     hand: Pose | None
-    features: list[np.ndarray]  # as seen and mirrored, so that either hand is known; or none
+    features: list[np.ndarray]  # of the image and its mirror image; empty if no hand was found
 
 
 @one_core()
@@ -49,12 +50,12 @@ def fit_gestures(described: list[Described], kind: str, upright: bool = True) ->
     rows = [
         (features, one.example.label)
         for one in described
-        if one.hand and one.hand.presence > _SURE
+        if one.hand and one.hand.presence > _CONFIDENT
         for features in one.features
     ]
     labels, answers = np.unique([label for _, label in rows], return_inverse=True)
     if len(labels) < 2:
-        raise InputError("Hands were found in under two classes. Add pictures of whole, lit hands.")
+        raise InputError("Hands were found in under two classes. Add images of whole, lit hands.")
     inputs = np.array([features for features, _ in rows])
     if kind == "edges":
         from .fit_edges import fit_edges
@@ -79,7 +80,7 @@ def held_out(described: list[Described], kind: str, folds: int = 5) -> Counter[t
     """How often each true label got each answer, with every group held out once."""
     groups = sorted({one.example.group for one in described})
     if len(groups) < 2:
-        raise InputError("All pictures are of one group. Add another person's or session's.")
+        raise InputError("All images are of one group. Add another person's or session's.")
     confusion: Counter[tuple[str, str]] = Counter()
     for fold in range(min(folds, len(groups))):
         tested = set(groups[fold::folds])

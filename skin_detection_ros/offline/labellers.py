@@ -19,10 +19,10 @@ from ..settings import Settings
 
 _SIDE = 640  # frames are reduced to this
 _PERIOD = 0.2  # seconds between the frames that are kept
-MOST_SECONDS = 300
-_DIFFERENT = 14  # levels, on top of the empty cell's own flicker
-_MOST_CHANGED = 0.5
-_MOST_VIEWS = 25
+MAX_SECONDS = 300
+_DIFFERENT = 14  # least difference from the empty cell in 8-bit levels, on top of its own noise
+_MAX_CHANGED = 0.5
+_MAX_VIEWS = 25
 _Item = TypeVar("_Item")
 
 
@@ -37,7 +37,7 @@ def evenly(items: list[_Item], most: int) -> list[_Item]:
 
 
 def sampled(frames: Iterable[Frame], source: Source) -> Iterator[np.ndarray]:
-    """A few pictures a second."""
+    """A few images per second."""
     return (frame.bgr for frame in itertools.islice(frames, 0, None, _step(source)))
 
 
@@ -46,9 +46,9 @@ def _step(source: Source) -> int:
 
 
 def median_picture(pictures: list[np.ndarray]) -> np.ndarray:
-    """What stands still in them."""
+    """The per-pixel median, which shows the static background."""
     alike = [bgr for bgr in pictures if bgr.shape == pictures[0].shape]
-    return np.median(evenly(alike, _MOST_VIEWS), axis=0).astype(np.uint8)
+    return np.median(evenly(alike, _MAX_VIEWS), axis=0).astype(np.uint8)
 
 
 def footage(source: Source, seconds: float) -> Iterator[Frame]:
@@ -62,7 +62,7 @@ def footage(source: Source, seconds: float) -> Iterator[Frame]:
 
 
 def by_detector(frames: Iterable[Frame], source: Source, settings: Settings) -> list[Labelled]:
-    """Verified hands are hand. Their surroundings, arms and unverified hands are not scored."""
+    """Label verified hands. Their borders, their arms and unverified hands are not scored."""
     plain = {"method": "guided", "include_forearm": False, "mask_margin": 0, "illuminant": "none"}
     pipeline = HandPipeline(settings.changed({**plain, "workspace": "", "exclusions": ""}))
     labelled, blind = [], ""
@@ -91,10 +91,10 @@ def by_detector(frames: Iterable[Frame], source: Source, settings: Settings) -> 
 
 
 def by_entering(pictures: Iterable[np.ndarray], empty: list[np.ndarray]) -> list[Labelled]:
-    """The far end of whatever reaches in over the picture's edge is a gloved hand."""
+    """Label as a glove the far end of each foreground region that touches the image border."""
     if len({view.shape for view in empty}) != 1:
-        raise InputError("The --empty pictures differ in size. Take them all with one camera.")
-    cell, views = median_picture(empty), np.array(evenly(empty, _MOST_VIEWS), np.int16)
+        raise InputError("The --empty images differ in size. Take them all with one camera.")
+    cell, views = median_picture(empty), np.array(evenly(empty, _MAX_VIEWS), np.int16)
     tolerance = _DIFFERENT + np.median(np.abs(views - cell).max(axis=3), axis=0)
     labelled, changes = [], []
     for bgr in pictures:
@@ -103,7 +103,7 @@ def by_entering(pictures: Iterable[np.ndarray], empty: list[np.ndarray]) -> list
         changed, solid = _foreground(bgr, cell, tolerance)
         changes.append(changed.mean() / 255)
         labelled.append(Labelled(bgr, _labels(_far_ends(solid), changed)))
-    if np.median(changes) > _MOST_CHANGED:
+    if np.median(changes) > _MAX_CHANGED:
         raise InputError(
             "Most of the footage differs from --empty: the camera or the light has changed. Record "
             "both again with the camera fixed."
@@ -120,7 +120,7 @@ def _labels(hands: np.ndarray, doubt: np.ndarray) -> np.ndarray:
 def _foreground(
     bgr: np.ndarray, cell: np.ndarray, tolerance: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """What differs from the empty cell, and the part of that which is no shadow."""
+    """The foreground mask, with and without shadows."""
     ratio = (cv2.blur(bgr, (3, 3)) + np.float32(8)) / (cv2.blur(cell, (3, 3)) + np.float32(8))
     exposure = np.median(ratio[::8, ::8], axis=(0, 1))
     differs = np.abs(bgr - cell * exposure).max(axis=2) > tolerance

@@ -1,4 +1,4 @@
-"""The picture that shows how a fit went."""
+"""The convergence and ROC plot of a fit."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A recording through the pipeline and the limiter's own logic, as the live nodes would take it."""
+"""Running a recording through the pipeline and the limiter, as the live nodes would."""
 
 import math
 from collections import Counter
@@ -23,12 +23,12 @@ from .evaluation import report_of
 from .scores import Report
 
 FULL, SLOWED, STOPPED = "full speed", "slowed", "stopped"
-_MOST_PICTURES, _PICTURE_WIDTH = 300, 480
+_MAX_PICTURES, _PICTURE_WIDTH = 300, 480
 _LIMITS = {spec.name for spec in fields(Limits)} | {"robot_position", "cameras"}
 
 
 def read_parameters(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Those of hand_segmentation and of speed_limiter."""
+    """The parameters of hand_segmentation and of speed_limiter in a file."""
     found: dict[str, dict[str, Any]] = {"hand_segmentation": {}, "speed_limiter": {}}
     sections = sorted(read_sections(path), key=lambda section: section[0] != EVERY_NODE)
     for (node, own), known in zip(
@@ -57,7 +57,7 @@ def read_parameters(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 
 @dataclass
 class Span:
-    """A time at one pace."""
+    """An interval at full speed, slowed or stopped."""
 
     pace: str
     start: float  # seconds into the recording
@@ -68,7 +68,7 @@ class Span:
 
 class Replay:
     def __init__(self, pipeline: HandPipeline, limits: Limits, robot: np.ndarray | None) -> None:
-        """With no URDF and no `robot` position, any hand stops it and any intrusion slows it."""
+        """With no URDF and no `robot` position, a hand means stop and an intrusion means slow."""
         self.spans: list[Span] = []
         self.frames = self._pictures = 0
         self._pipeline, self._limits, self._health = pipeline, limits, Health()
@@ -93,7 +93,7 @@ class Replay:
                 self._note(
                     last + settings.frame_timeout, Decision(0.0, silent.reason if silent else "")
                 )
-            # A video repeats frames to keep its rate, which says nothing of its camera.
+            # Videos repeat frames to keep their rate, so they are not checked for freezing.
             picture = self.frames if frame.received is None else checksum(frame.bgr)
             self._health.frame_arrived(now, frame.stamp, clock, picture, settings)
             result = self._pipeline.process_frame(frame)
@@ -131,7 +131,7 @@ class Replay:
             self.spans[-1].end = now
         if not self.spans or self.spans[-1].pace != pace:
             self.spans.append(span := Span(pace, now, now, decision.reason))
-            if pace == STOPPED and self._pictures < _MOST_PICTURES and (seen or self._latest):
+            if pace == STOPPED and self._pictures < _MAX_PICTURES and (seen or self._latest):
                 bgr, result = seen or self._latest
                 overlay = draw_overlay(bgr, result, self._pipeline.settings)
                 scale = min(_PICTURE_WIDTH / overlay.shape[1], 1)

@@ -11,13 +11,13 @@ import numpy as np
 from ..io.pictures import HAND, UNSCORED
 from ..result import Roi
 
-LEAST_SHARE = 0.001  # of the picture: the smallest hand that counts, and the smallest false alarm
+MIN_SHARE = 0.001  # of the image: the smallest hand that counts, and the smallest false alarm
 Summary = dict[str, float | None]
 COLUMNS = ("iou", "found", "false_alarms", "precision", "recall", "false_rate")
 
 
 class Report(NamedTuple):
-    """What any hand finder says of a picture."""
+    """A detector's output for one image."""
 
     bgr: np.ndarray
     mask: np.ndarray
@@ -26,7 +26,7 @@ class Report(NamedTuple):
 
 class Mistakes(NamedTuple):
     counts: Counter[str]
-    tiles: list[np.ndarray]  # a small picture of each frame that has one
+    tiles: list[np.ndarray]  # a small image of each frame that has one
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class PictureScore:
     missed: int
     background: int
     found: tuple[bool, ...]  # for each labelled hand, whether half of it is covered
-    false_alarm: bool | None  # None on a picture with hands
+    false_alarm: bool | None  # None on an image with hands
 
     @property
     def iou(self) -> float | None:
@@ -50,7 +50,7 @@ def score_picture(mask: np.ndarray, labels: np.ndarray) -> PictureScore:
     areas = np.bincount(regions[truth], minlength=count)[1:]
     covered = np.bincount(regions[truth & masked], minlength=count)[1:]
     hits, extra = int(covered.sum()), int((masked & ~truth).sum())
-    least = LEAST_SHARE * labels.size
+    least = MIN_SHARE * labels.size
     found = tuple((2 * covered >= areas)[areas >= least].tolist())
     false_alarm = None if count > 1 else extra > least
     return PictureScore(
@@ -73,7 +73,7 @@ def summarize_set(scores: list[PictureScore]) -> Summary:
 
 
 def summarize_sets(sets: Iterable[list[PictureScore]]) -> Summary:
-    """Each set counts the same, but false alarms are a share of all hand-free pictures."""
+    """Each set counts the same, but false alarms are a share of all hand-free images."""
     sets = list(sets)
     summaries = [summarize_set(scores) for scores in sets]
     overall = {name: _mean(summary[name] for summary in summaries) for name in COLUMNS}

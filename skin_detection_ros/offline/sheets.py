@@ -8,7 +8,7 @@ import numpy as np
 from ..output.overlay import caption
 from ..result import Roi
 
-MOST_TILES = 48
+MAX_TILES = 48
 _TILE, _COLUMNS = 320, 4
 _RIGHT, _MISSED, _FALSE = (60, 220, 60), (40, 40, 255), (255, 140, 0)
 
@@ -22,8 +22,8 @@ def tile(bgr: np.ndarray, title: str) -> np.ndarray:
 
 
 def sheet(tiles: Sequence[np.ndarray]) -> np.ndarray:
-    """At most MOST_TILES of them, evenly picked."""
-    picked = tiles[:: max(-(-len(tiles) // MOST_TILES), 1)]
+    """A contact sheet of at most MAX_TILES evenly spaced tiles."""
+    picked = tiles[:: max(-(-len(tiles) // MAX_TILES), 1)]
     height = max((len(small) for small in picked), default=1)
     canvas = np.zeros((max(-(-len(picked) // _COLUMNS), 1) * height, _COLUMNS * _TILE, 3), np.uint8)
     for index, small in enumerate(picked):

@@ -1,1 +1,1 @@
-"""From tracks to results: masks, metres, zones and the overlay."""
+"""From tracks to results: masks, 3D positions, gestures, zones and the overlay."""

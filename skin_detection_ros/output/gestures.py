@@ -10,7 +10,8 @@ from ..tracking.track import Track
 from .palms import Palm
 
 _WORKING_SPEED = 1.1  # hand sizes per second, about 0.2 m/s
-_REREAD_SECONDS = 0.1  # after which a gesture is read again, if the hand's pixels have changed
+# Seconds after which a gesture is read again, if the hand's pixels have changed.
+_REREAD_SECONDS = 0.1
 
 
 class Gestures:

@@ -1,4 +1,4 @@
-"""A hand's range from the depth under its mask, where that fits the hand."""
+"""Measuring a hand's range from the depth under its mask, checked against its apparent size."""
 
 import math
 from typing import NamedTuple
@@ -6,18 +6,19 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-_LEAST_VALID = 0.2  # of the samples must be the hand's
-_DEEPEST = 0.15  # metres; depth further than this from the hand's own is something else
-_MAJORITY = 0.7  # of the depths that fit must agree, for a hand that has not been measured yet
-_FASTEST, _FOLLOWED = 2.0, 0.07  # metres a second; and seconds for which the last range says where
+_MIN_VALID = 0.2  # share of the samples that must lie on the hand
+_DEEPEST = 0.15  # depth more than this many metres from the hand's belongs to something else
+_MAJORITY = 0.7  # share of the plausible depths that must agree, for a first measurement
+# Fastest hand in m/s; and seconds for which the last range predicts the next.
+_FASTEST, _FOLLOWED = 2.0, 0.07
 _WRONG_UNITS = 4.0  # times the estimate
 
 
 class Expected(NamedTuple):
-    z: float  # from the hand's size
-    doubt: float  # the factor by which that may be off, less 1
+    z: float  # range estimated from the hand's size
+    error: float  # relative error of `z`
     last: float | None  # the last measured range
-    since: float  # seconds
+    since: float  # seconds since `last`
 
 
 class Measured(NamedTuple):
@@ -26,9 +27,9 @@ class Measured(NamedTuple):
 
 
 def measure(depth: np.ndarray, inside: np.ndarray, expected: Expected) -> Measured | None:
-    """None if the depth is holes, stray values, or of something else than a hand of that size."""
+    """Returns None if the depth has too many holes or outliers, or contradicts the hand's size."""
     values, count = _samples(depth, inside)
-    fits = np.abs(np.log(values / expected.z)) < math.log1p(expected.doubt)
+    fits = np.abs(np.log(values / expected.z)) < math.log1p(expected.error)
     z = None
     if expected.last and expected.since <= _FOLLOWED:
         apart = np.where(values > expected.last / 2, np.abs(values - expected.last), np.inf)
@@ -43,7 +44,7 @@ def measure(depth: np.ndarray, inside: np.ndarray, expected: Expected) -> Measur
 
 
 def has_wrong_units(depth: np.ndarray, inside: np.ndarray, estimate: float) -> bool:
-    """Whether the hand and all round it are several times too near or too far for its size."""
+    """Whether the hand and all around it are several times too near or too far for its size."""
     around = depth[np.isfinite(depth) & (depth > 0)]
     values, count = _samples(depth, inside)
     if len(values) < count / 2:
@@ -53,7 +54,7 @@ def has_wrong_units(depth: np.ndarray, inside: np.ndarray, estimate: float) -> b
 
 
 def _samples(depth: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, int]:
-    """The valid depths in order, away from the rim if that leaves enough, and how many could be."""
+    """The sorted valid depths, from the eroded mask if it has enough, and that mask's area."""
     core = cv2.erode(inside.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=0).view(bool)
     valid = np.isfinite(depth) & (depth > 0)
     chosen = core if np.count_nonzero(core & valid) >= 20 else inside
@@ -68,4 +69,4 @@ def _agreed(values: np.ndarray, count: int, share: float) -> float | None:
     start = int(np.argmax(ends - np.arange(len(values))))
     z = float(values[(start + ends[start]) // 2])
     own = np.count_nonzero(np.abs(values - z) < max(_DEEPEST / 2, 0.05 * z))
-    return z if own >= max(share * len(values), _LEAST_VALID * count) else None
+    return z if own >= max(share * len(values), _MIN_VALID * count) else None

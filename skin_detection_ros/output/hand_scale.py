@@ -1,4 +1,4 @@
-"""How large a hand looks, which is its range when there is no depth."""
+"""A hand's apparent size, from which its range is estimated when there is no depth."""
 
 import math
 from collections import deque
@@ -8,22 +8,25 @@ from ..geometry import skeleton
 from ..tracking.states import State
 from ..tracking.track import Track
 
-_USUAL_SIZE = 0.15  # metres: the longer side of the box round a hand at work
-_POSE_DOUBT, _BOX_DOUBT = 0.2, 0.4  # shares of the range
-_POSES, _POSE_SECONDS = 7, 3.0  # whose upper quartile is taken, and for which the latest is trusted
-_SHRINKING = 0.1  # of its scale a second that a hand may lose with no landmarks to show it
-_SAME_SIZE = 1.25  # the factor within which a box changes as the fingers move
-_CUT_OFF = 1.3  # how much larger a hand that the picture's edge cuts is taken to be
+_USUAL_SIZE = 0.15  # typical longer side of a working hand's box, in metres
+_POSE_ERROR, _BOX_ERROR = 0.2, 0.4  # relative errors of the range with landmarks, and without
+# Landmark measurements kept, and seconds for which the latest is trusted.
+_POSES, _POSE_SECONDS = 7, 3.0
+_SHRINKING = 0.1  # fastest relative shrinking per second that is accepted without landmarks
+_SAME_SIZE = 1.25  # moving fingers change a box's size by up to this factor
+_CUT_OFF = 1.3  # assumed size factor for a hand that the image border cuts off
 
 
 class Scale(NamedTuple):
-    pixels_a_metre: float  # at the hand, if it is of average size
-    doubt: float  # the share by which that may be off
+    pixels_per_metre: float  # at the hand, assuming an average adult hand
+    error: float  # relative error
 
 
 class HandScale:
-    """A hand that is partly hidden looks small, and so far. This follows growth at once, and
-    shrinking only as landmarks of the whole hand bear it out."""
+    """A partly hidden hand looks small, and would be reported too far away.
+
+    So the scale grows at once, and shrinks only when landmarks of the whole hand confirm it.
+    """
 
     def __init__(self) -> None:
         self._poses: deque[tuple[float, float]] = deque(maxlen=_POSES)  # scale, and the box's size
@@ -35,20 +38,20 @@ class HandScale:
         to_edge = min(box.x, box.y, shape[1] - box.x, shape[0] - box.y)
         is_whole = to_edge > 0.5 * box.size and track.state == State.CONFIRMED
         if pose and track.posed_at > self._posed_at and (is_whole or not self._poses):
-            self._poses.append((skeleton.pixels_a_metre(pose.points, pose.shape), box.size))
+            self._poses.append((skeleton.pixels_per_metre(pose.points, pose.shape), box.size))
             self._posed_at = track.posed_at
         is_posed = bool(self._poses) and track.changed_at - self._posed_at < _POSE_SECONDS
         scale = box.size / _USUAL_SIZE * (1 if is_whole else _CUT_OFF)
-        if self._poses:  # each says how large the hand was, and the box how it has grown since
+        if self._poses:  # scale each measurement by the box's growth since
             scales = sorted(old * _growth(box.size / size) for old, size in self._poses)
             scale = scales[3 * len(scales) // 4]
         if not (is_whole and track.pose):
             shrinking = _SHRINKING * is_whole * min(now - self._now, 1.0)
             scale = max(scale, self._scale * (1 - shrinking))
         self._scale, self._now = scale, now
-        return Scale(scale, _POSE_DOUBT if is_posed and is_whole else _BOX_DOUBT)
+        return Scale(scale, _POSE_ERROR if is_posed and is_whole else _BOX_ERROR)
 
 
 def _growth(ratio: float) -> float:
-    """As much of a box's growth as moving fingers can't explain."""
+    """The part of a box's size ratio that moving fingers can't explain."""
     return ratio / min(max(ratio, 1 / _SAME_SIZE), _SAME_SIZE)

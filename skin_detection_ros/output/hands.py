@@ -1,4 +1,4 @@
-"""A track as the hand that is reported."""
+"""Converting a track to a reported `Hand`."""
 
 import math
 
@@ -12,7 +12,8 @@ from .hand_scale import Scale
 from .masks import MaskSettings, hand_mask, predicted_mask
 
 _TRUST = {HandState.VERIFIED: 1.0, HandState.HELD: 0.8, HandState.PREDICTED: 0.4}
-_POSE_MEMORY = 0.15  # seconds in which a moving hand's landmarks go stale
+# Time constant in seconds with which old landmarks lose their effect on the mask.
+_POSE_MEMORY = 0.15
 
 
 def report(
@@ -31,7 +32,7 @@ def report(
             HandState.HELD,
             hand_mask(bgr, _outlined(track), track.palette, light, masks),
         )
-        if pose and not track.seen.is_rough:
+        if pose and not track.seen.is_coarse:
             state, landmarks = HandState.VERIFIED, pose.points
     confidence = _TRUST[state] / (1 + math.exp(-track.belief))
     return Hand(track.id, state, *pixels, confidence, landmarks, *scale)

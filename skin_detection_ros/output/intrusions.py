@@ -1,4 +1,4 @@
-"""The regions that differ from the empty cell, as they are reported: in pixels and in metres."""
+"""Converting foreground blobs to reported intrusions, with ROIs and 3D positions."""
 
 import cv2
 import numpy as np
@@ -6,20 +6,20 @@ import numpy as np
 from ..geometry.frame import Frame
 from ..result import Hand, HandState, Intrusion, RangeSource, Roi
 from ..runtime.jit import kernel
+from ..scene.cell.change_detector import Change
 from ..scene.cell.depth_change import tolerance
-from ..scene.cell.intrusions import Blob, painted
-from ..scene.cell.watch import Change
+from ..scene.cell.intrusions import Blob, blobs_mask
 
-_LEAST_VALID = 0.3  # of a region must have depth
-_STRAY = 0.03  # of the depths at either end may be
-_LEAST_THICKNESS = 0.04  # metres
-_HIDDEN_REACH = 0.15  # metres by which what goes behind the robot is taken to go on
+_MIN_VALID = 0.3  # share of a region that must have depth
+_OUTLIERS = 0.03  # share of the depths that is clipped at each end
+_MIN_THICKNESS = 0.04  # metres
+_HIDDEN_REACH = 0.15  # an intrusion is assumed to continue this many metres behind the robot
 
 
 def report_intrusions(
     change: Change, frame: Frame, hands: list[Hand], robot: np.ndarray | None
 ) -> list[Intrusion]:
-    """`robot` is the thumbnail's mask of it."""
+    """`robot` is the robot's mask in the thumbnail."""
     (height, width), (rows, columns) = frame.bgr.shape[:2], change.raised.shape
     scale = width / columns, height / rows
     intrusions = []
@@ -62,18 +62,19 @@ def _locate(
     frame: Frame,
     hands: list[Hand],
 ) -> None:
-    """By depth, or else at the ranges of its hands. Without either its range stays unknown."""
+    """Set the 3D position from depth, or else from its hands' ranges. Else it stays unknown."""
     assert frame.camera
     mask, depth, rays = blob.mask, change.depth, frame.camera.grid(change.raised.shape)
     ranged = [h for h in hands if h.position is not None and h.state != HandState.COLOR_ONLY]
-    if depth is not None and cv2.countNonZero(depth[blob.window] * mask) > _LEAST_VALID * blob.area:
+    if depth is not None and cv2.countNonZero(depth[blob.window] * mask) > _MIN_VALID * blob.area:
         raised = mask & change.raised[blob.window]
-        if cv2.countNonZero(raised) > blob.area / 4:  # its rim then shows what lies behind it
+        # Leave out the border, which has the background's depth.
+        if cv2.countNonZero(raised) > blob.area / 4:
             mask = raised | cv2.erode(mask, np.ones((5, 5), np.uint8), borderValue=0)
         source, ranges = RangeSource.MEASURED, depth[blob.window][mask > 0]
         ordered = np.sort(ranges[ranges > 0] if ranges.any() else depth[depth > 0])
-        stray, median = int(_STRAY * len(ordered)), ordered[len(ordered) // 2]
-        ranges = np.where(ranges, ranges.clip(ordered[stray], ordered[-1 - stray]), median)
+        outliers, median = int(_OUTLIERS * len(ordered)), ordered[len(ordered) // 2]
+        ranges = np.where(ranges, ranges.clip(ordered[outliers], ordered[-1 - outliers]), median)
         uncertainty = float(tolerance(median))
     elif ranged:
         source, ranges = RangeSource.ESTIMATED, np.empty(blob.area, np.float32)
@@ -87,7 +88,7 @@ def _locate(
     if source != RangeSource.UNKNOWN:
         pixel = high[2] * abs(rays[0, -1, 0] - rays[0, 0, 0]) / rays.shape[1]
         intrusion.position = (low + high) / 2
-        intrusion.extent = np.maximum(high - low + 2 * pixel, _LEAST_THICKNESS)
+        intrusion.extent = np.maximum(high - low + 2 * pixel, _MIN_THICKNESS)
         intrusion.range_source, intrusion.range_uncertainty = source, uncertainty
 
 
@@ -95,7 +96,7 @@ def _locate(
 def _points(
     rays: np.ndarray, mask: np.ndarray, left: int, top: int, ranges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mask's pixels at these depths, and the corners of the box round them."""
+    """The mask's pixels at these depths, and the corners of the box around them."""
     points, count = np.empty((len(ranges), 3), np.float32), 0
     low, high = np.full(3, np.inf), np.full(3, -np.inf)
     for y in range(mask.shape[0]):
@@ -109,11 +110,12 @@ def _points(
 
 
 def _extend(intrusion: Intrusion, blob: Blob, robot: np.ndarray, rays: np.ndarray) -> None:
-    """Add points for what the robot may hide of it, at the range at which it goes behind."""
+    """Add the points that the robot may hide, at the range where the intrusion passes behind it."""
     assert intrusion.points is not None
-    if intrusion.range_source != RangeSource.MEASURED:  # it is then taken to touch the robot
+    # The separation then assumes that it touches the robot.
+    if intrusion.range_source != RangeSource.MEASURED:
         return
-    away = cv2.distanceTransform(~painted([blob], robot.shape), cv2.DIST_L2, 3)
+    away = cv2.distanceTransform(~blobs_mask([blob], robot.shape), cv2.DIST_L2, 3)
     contact = rays[(robot > 0) & (away < 3)]
     if len(contact):
         points = intrusion.points

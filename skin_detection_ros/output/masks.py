@@ -1,4 +1,4 @@
-"""A hand's mask at full resolution, from its outline, its learnt colors and the skin mixtures."""
+"""A hand's mask at full resolution, from its outline, its learned colors and the skin mixtures."""
 
 from typing import NamedTuple
 
@@ -8,19 +8,19 @@ import numpy as np
 from ..color.cells import find_cells
 from ..color.palette import LIMIT, Palette
 from ..color.table import look_up_row
-from ..detection.observation import MOST_OUTLINE, Observation
+from ..detection.observation import MAX_OUTLINE, Observation
 from ..geometry.crops import resizing
 from ..geometry.regions import Regions
 from ..geometry.stretch import stretched_row, widened
 from ..result import Roi
 from ..runtime.jit import inline, kernel
 
-# The mixtures never veto: dark skin and gloves score low with them.
+# The mixtures get little weight, because dark skin and gloves score low with them.
 MIXTURE_WEIGHT, MIXTURE_RANGE = 0.25, (-2.0, 3.0)
 PALETTE_WEIGHT = 0.7
 OUTLINE_BIAS = -0.6
 _FOREARM_LENGTH, _FOREARM_SPREAD, _FOREARM_PRIOR = 2.2, 0.3, -0.5
-_COARSE = 128  # the outline is smooth, so it is laid out at no more than this size
+_COARSE = 128  # the coarse mask is resampled to at most this size before upscaling
 _NOTHING = -20.0
 
 
@@ -38,14 +38,14 @@ def predicted_mask(expected: Observation, shape: tuple[int, ...]) -> tuple[Roi, 
 def hand_mask(
     bgr: np.ndarray, seen: Observation, palette: Palette, light: np.ndarray, settings: MaskSettings
 ) -> tuple[Roi, np.ndarray]:
-    """A window of the picture, and the mask in it.
+    """Return the hand's ROI and its mask.
 
     The score does not depend on the thresholds, so raising either can only shrink the mask.
     """
     arm = seen.arm(_FOREARM_LENGTH, _FOREARM_SPREAD) if settings.include_forearm else None
     window, prior = _lay_out(seen, bgr.shape, -LIMIT * PALETTE_WEIGHT - 1.5, arm)
     colors = palette.under(light), palette.log_ratios, PALETTE_WEIGHT, settings.skin
-    rows = widened(np.minimum(prior + np.float32(OUTLINE_BIAS), MOST_OUTLINE), window.width)
+    rows = widened(np.minimum(prior + np.float32(OUTLINE_BIAS), MAX_OUTLINE), window.width)
     pending, confirmed = _classify(bgr, tuple(window), rows, colors, settings.levels)
     regions = Regions(pending)
     return window.trim(regions.mask(regions.sums(confirmed) > 0))
@@ -54,7 +54,7 @@ def hand_mask(
 def _lay_out(
     seen: Observation, shape: tuple[int, ...], least: float, arm: np.ndarray | None = None
 ) -> tuple[Roi, np.ndarray]:
-    """The window in which the outline is above `least`, and a coarse picture of it there."""
+    """The ROI in which the coarse mask exceeds `least`, and the coarse mask resampled to it."""
     x, y, width, height = cv2.boundingRect(cv2.compare(seen.outline, least, cv2.CMP_GT))
     corners = np.array([(x - 1, y - 1), (x + width, y + height)])
     corners = seen.window.to_picture(corners, len(seen.outline))
@@ -73,18 +73,18 @@ def _lay_out(
 def _classify(
     bgr: np.ndarray, window: tuple, priors: np.ndarray, colors: tuple, levels: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where the combined score reaches each level. Only a pixel of the outline is confirmed."""
+    """The pending and confirmed masks. Only pixels inside the coarse mask can be confirmed."""
     (left, top, width, height), (to_cells, log_ratios, weight, skin) = window, colors
     pending, confirmed = np.zeros((height, width), np.uint8), np.zeros((height, width), np.uint8)
     least, most = np.float32(MIXTURE_RANGE[0]), np.float32(MIXTURE_RANGE[1])
     low, high = np.float32(levels[0]), np.float32(levels[1])
     online, offline = np.float32(weight), np.float32(MIXTURE_WEIGHT)
-    hopeless = low - online * LIMIT - offline * most  # no color lifts a lower prior to `low`
+    floor = low - online * LIMIT - offline * most  # below this prior, no color can reach `low`
     whole_row, indices = np.empty(width, np.float32), np.empty(width, np.uint32)
     learnt, mixture = np.empty(width, np.float32), np.empty(width, np.float32)
     for y in range(height):
         stretched_row(priors, y, height, whole_row)
-        start, end = _span(whole_row, hopeless)
+        start, end = _span(whole_row, floor)
         row, count = bgr[top + y].reshape(-1)[3 * (left + start) :], end - start
         look_up_row(skin, row, indices, mixture[:count])
         find_cells(to_cells, row, indices[:count])

@@ -1,4 +1,4 @@
-"""A result drawn over its picture, for people."""
+"""Drawing a result over its image."""
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ STATE_COLORS = {
 }
 _TINTS = {state: np.c_[0.55 * np.eye(3), np.multiply(0.45, c)] for state, c in STATE_COLORS.items()}
 _ROBOT_TINT = np.c_[0.7 * np.eye(3), (75, 40, 0)]
-_LABELLED = 0.01  # of the picture
+_LABELLED = 0.01  # smallest color-only box that gets a label, as a share of the image
 _WHITE, _RED = (255, 255, 255), (40, 40, 255)
 
 
@@ -38,7 +38,7 @@ def draw_overlay(bgr: np.ndarray, result: Result, settings: Settings) -> np.ndar
         color, inside = STATE_COLORS[hand.state], canvas[hand.roi.window]
         cv2.copyTo(cv2.transform(inside, _TINTS[hand.state]), hand.mask, inside)
         if hand.state == HandState.COLOR_ONLY and inside.size < _LABELLED * canvas.size:
-            continue  # dozens of labelled specks would hide the picture
+            continue  # dozens of labelled specks would hide the image
         cv2.rectangle(canvas, hand.roi, color, stroke)
         if hand.landmarks is not None:
             bones = [hand.landmarks[chain].astype(np.int32) for chain in skeleton.FINGERS]

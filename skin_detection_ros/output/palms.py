@@ -12,13 +12,14 @@ from ..geometry.skeleton import Pose
 from ..gesture.pose import CLEAR_PRESENCE, is_open
 from ..result import Hand, RangeSource
 
-_PALM_UP = math.cos(math.radians(40)), math.cos(math.radians(50))  # to start, and to continue
-_MOST_SLOPE = math.sin(math.radians(45))  # of the fingers of a hand that is held out
-_MOST_DRIFT = 0.12  # palm lengths from where the hand came to rest
+# To become palm up, and to stay so.
+_PALM_UP = math.cos(math.radians(40)), math.cos(math.radians(50))
+_MAX_SLOPE = math.sin(math.radians(45))  # of the fingers of a hand that is held out
+_MAX_DRIFT = 0.12  # palm lengths from where the hand came to rest
 _SMOOTHING_SECONDS = 0.4
 _JITTER, _ANGULAR_JITTER = 0.02, math.radians(20)  # larger errors are followed without smoothing
 _PALM_RELIEF = 0.06  # metres; depth that is further from the hand's range is something else
-_LEAST_VALID = 0.5  # of the depth samples on the palm
+_MIN_VALID = 0.5  # of the depth samples on the palm
 # Barycentric weights of a grid on the triangle of the wrist and the outer knuckles.
 _GRID = np.array([(a, b, 10 - a - b) for a in range(1, 9) for b in range(1, 10 - a)]) / 10
 
@@ -36,7 +37,7 @@ class Palm:
         self, hand: Hand, pose: Pose, posed_at: float, frame: Frame, interval: float, hold: int
     ) -> None:
         """Fill in `palm_pose`, and `offered` after about twice `hold` still frames."""
-        if posed_at > self._voted:  # a hand stays left or right, so the network's answers add up
+        if posed_at > self._voted:  # handedness is constant, so accumulate the network's votes
             self._handedness = 0.8 * self._handedness + pose.handedness
             self._voted = posed_at
         axes = skeleton.palm_axes(pose, is_right=self._handedness >= 0)
@@ -44,11 +45,11 @@ class Palm:
             hand.palm_pose = self._filtered(_measure(hand, pose, axes, frame), interval)
             axes = hand.palm_pose[:3, :3]
         fingers = pose.shape[skeleton.MIDDLE_TIP] - pose.shape[skeleton.WRIST]
-        is_level = abs(fingers @ frame.up) < _MOST_SLOPE * math.hypot(*fingers)
+        is_level = abs(fingers @ frame.up) < _MAX_SLOPE * math.hypot(*fingers)
         self.is_up = bool(is_level and axes[:, 2] @ frame.up > _PALM_UP[self.is_up])
 
         center = skeleton.palm_center(pose.points)
-        if math.dist(center, self._rest) > _MOST_DRIFT * skeleton.palm_length(pose.points):
+        if math.dist(center, self._rest) > _MAX_DRIFT * skeleton.palm_length(pose.points):
             self._rest, self._still_frames = center, 0
         is_offering = self.is_up and is_open(pose.shape) and pose.presence >= CLEAR_PRESENCE
         self._still_frames = self._still_frames + 1 if is_offering else 0
@@ -59,7 +60,7 @@ class Palm:
         self._pose, self._still_frames = None, 0
 
     def _filtered(self, measured: np.ndarray, interval: float) -> np.ndarray:
-        """A low-pass filter that opens with the error, so that a moving palm does not lag."""
+        """A low-pass filter whose gain rises with the error, so that a moving palm does not lag."""
         if self._pose is not None:
             rotation, shift = self._pose[:3, :3], measured[:3, 3] - self._pose[:3, 3]
             turn = cv2.Rodrigues(measured[:3, :3] @ rotation.T)[0].ravel()
@@ -104,6 +105,6 @@ def _surface(points: np.ndarray, depth: np.ndarray, camera: Camera, z: float) ->
     pixels = pixels[((pixels >= 0) & (pixels < depth.shape[::-1])).all(axis=1)]
     ranges = depth[pixels[:, 1], pixels[:, 0]]
     is_valid = np.abs(ranges - z) < _PALM_RELIEF
-    if np.count_nonzero(is_valid) < _LEAST_VALID * len(_GRID):
+    if np.count_nonzero(is_valid) < _MIN_VALID * len(_GRID):
         return None
     return camera.rays(pixels[is_valid]) * ranges[is_valid, None]

@@ -1,4 +1,4 @@
-"""A result's metres in another frame, and as a cloud of obstacles."""
+"""Transforming a result into another frame, and converting it to a point cloud."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,7 +12,7 @@ _VOXEL = 0.02  # metres
 
 
 def in_frame(result: Result, pose: np.ndarray) -> Result:
-    """`pose` (4, 4) is the optical frame's. Each box becomes one along the new frame's axes."""
+    """`pose` (4, 4) is the optical frame in the target. Extents become axis-aligned boxes there."""
 
     def point(value: np.ndarray | None) -> np.ndarray | None:
         return None if value is None else moved(value, pose)
@@ -37,7 +37,7 @@ def in_frame(result: Result, pose: np.ndarray) -> Result:
 
 
 def obstacle_cloud(things: list[Hand | Intrusion]) -> np.ndarray | None:
-    """Points (n, 3), one to a voxel. None if a range is unknown, since a gap would mean clear."""
+    """Points (n, 3), one per voxel. None if any range is unknown, as a gap would mean clear."""
     if any(thing.range_source == RangeSource.UNKNOWN for thing in things):
         return None
     points = np.vstack([np.zeros((0, 3)), *(t.points for t in things if t.points is not None)])

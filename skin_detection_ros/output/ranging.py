@@ -1,4 +1,4 @@
-"""Hands in metres: position, extent and velocity in the camera's optical frame."""
+"""Each hand's 3D position, extent and velocity in the camera's optical frame."""
 
 import math
 from collections import deque
@@ -13,11 +13,12 @@ from ..scene.cell.depth_change import tolerance
 from .hand_depth import Expected, has_wrong_units, measure
 
 _SAMPLES = 40  # along the longer side of a hand's mask
-_SURE = 0.75  # the confidence from which a hand's size may speak against the depth's units
-_COLOR_DOUBT = 0.6  # the share by which a range from a region's area may be off
-_ANY_HAND = 3.5  # times a scale's doubt: how far depth may be from it, for children and giants
-_KNOWN_HAND, _KNOWN_SECONDS = 1.5, 2.0  # the same for a while after it was measured
-_LEAST_THICKNESS = 0.04
+_CONFIDENT = 0.75  # only a hand above this confidence can show that the depth's units are wrong
+_COLOR_ERROR = 0.6  # relative error of a range estimated from a region's area
+_ANY_HAND = 3.5  # measured depth may differ from the estimate by this many relative errors
+# The tighter limit after a measurement, and seconds for which it applies.
+_KNOWN_HAND, _KNOWN_SECONDS = 1.5, 2.0
+_MIN_THICKNESS = 0.04
 _HAND_AREA = 0.012  # square metres of a flat hand, for a region with no landmarks
 _VELOCITY_SECONDS = 0.2
 
@@ -37,10 +38,10 @@ def check_geometry(shape: tuple[int, ...], depth: np.ndarray | None, camera: Cam
 class Ranging:
     def __init__(self) -> None:
         self._histories: dict[int, _History] = {}
-        self.has_wrong_units = False  # until depth fits a hand again
+        self.has_wrong_units = False  # cleared when depth agrees with a hand again
 
     def locate(self, hands: list[Hand], frame: Frame, is_timed: bool) -> None:
-        """Fill in each hand's metres. With no camera they stay unknown."""
+        """Fill in each hand's 3D fields. Without a camera they stay unknown."""
         if frame.camera is None:
             self._histories = {}
             return
@@ -50,7 +51,7 @@ class Ranging:
             if not is_timed:
                 history.forget_motion()
             _locate(hand, frame, history)
-        if any(h.range_source == RangeSource.MEASURED and h.scale_doubt for h in hands):
+        if any(h.range_source == RangeSource.MEASURED and h.scale_error for h in hands):
             self.has_wrong_units = False
         elif any(history.has_wrong_units for history in self._histories.values()):
             self.has_wrong_units = True
@@ -67,16 +68,16 @@ class _History:
         self.last_range: float | None = None
         self.has_wrong_units = False
         self._last_measured: float | None = None
-        self._measured_at, self._size = -math.inf, 1.0  # of this hand, against the average
+        self._measured_at, self._size = -math.inf, 1.0  # the size is relative to an average hand
 
-    def expected(self, by_size: float, doubt: float | None, now: float) -> Expected:
-        """A region of skin color has no size to check its depth by."""
+    def expected(self, by_size: float, error: float | None, now: float) -> Expected:
+        """The range to check depth against. A color-only region (`error` is None) accepts any."""
         since = now - self._measured_at
-        if doubt is None:
+        if error is None:
             return Expected(by_size, math.inf, None, since)
         if since < _KNOWN_SECONDS:
-            return Expected(by_size * self._size, _KNOWN_HAND * doubt, self._last_measured, since)
-        return Expected(by_size, _ANY_HAND * doubt, None, since)
+            return Expected(by_size * self._size, _KNOWN_HAND * error, self._last_measured, since)
+        return Expected(by_size, _ANY_HAND * error, None, since)
 
     def measured(self, z: float, by_size: float, now: float) -> None:
         self._size += (z / by_size - self._size) * min((now - self._measured_at) / 0.5, 1.0)
@@ -87,11 +88,13 @@ class _History:
             series.clear()
 
     def velocity(self, now: float, position: np.ndarray, source: RangeSource) -> np.ndarray | None:
-        """Each kind of range has its own series, so that a change of kind is not a movement."""
+        """Measured and estimated ranges are kept apart, so that switching does not look like
+        motion.
+        """
         ray, z = position / position[2], position[2]
         self._directions.append((now, *ray))
         self._ranges[source].append((now, z))
-        # An estimate changes only when the detector checks, so its slope needs a longer look.
+        # An estimated range changes only with new landmarks, so its slope needs a longer window.
         span = _VELOCITY_SECONDS * (1 if source == RangeSource.MEASURED else 4)
         turning = _slope(self._directions, now - _VELOCITY_SECONDS)
         receding = _slope(self._ranges[source], now - span)
@@ -119,21 +122,22 @@ def _locate(hand: Hand, frame: Frame, history: _History) -> None:
     )
     rays, (middle, right, below) = rays[:-3], rays[-3:]
     (a, b, _), (c, d, _) = right - middle, below - middle
-    pixel_width = math.sqrt(abs(a * d - b * c))  # at z = 1, which the lens distorts
+    # Size of a pixel at z = 1, including lens distortion.
+    pixel_width = math.sqrt(abs(a * d - b * c))
     if frame.camera.fisheye:
         if np.hypot(*rays[:, :2].T).max() > 0.999 * WIDEST:
             hand.points = rays
             return
-        pixel_width /= math.hypot(*middle) ** 0.5  # a hand far to the side faces the lens
-    pixels_a_metre = hand.pixels_a_metre or math.sqrt(len(pixels) * step**2 / _HAND_AREA)
-    by_size = hand.range_by_size = 1 / (pixels_a_metre * pixel_width)
-    expected = history.expected(by_size, hand.scale_doubt, frame.stamp)
+        pixel_width /= math.hypot(*middle) ** 0.5  # a hand far off axis is assumed to face the lens
+    pixels_per_metre = hand.pixels_per_metre or math.sqrt(len(pixels) * step**2 / _HAND_AREA)
+    by_size = hand.range_by_size = 1 / (pixels_per_metre * pixel_width)
+    expected = history.expected(by_size, hand.scale_error, frame.stamp)
 
     measured, history.has_wrong_units = None, False
     if frame.depth is not None and has_pixels and hand.state != HandState.PREDICTED:
         depth = frame.depth[hand.roi.window][::step, ::step]
         measured = measure(depth, inside, expected)
-        if not measured and hand.scale_doubt and hand.confidence > _SURE:
+        if not measured and hand.scale_error and hand.confidence > _CONFIDENT:
             history.has_wrong_units = has_wrong_units(depth, inside, by_size)
     if measured:
         hand.range_source, z = RangeSource.MEASURED, measured.z
@@ -143,13 +147,13 @@ def _locate(hand: Hand, frame: Frame, history: _History) -> None:
         hand.range_source, z = RangeSource.ESTIMATED, expected.z
         if hand.state == HandState.PREDICTED and history.last_range:
             z = history.last_range
-        hand.range_uncertainty = z * (hand.scale_doubt or _COLOR_DOUBT)
+        hand.range_uncertainty = z * (hand.scale_error or _COLOR_ERROR)
 
     center = rays.mean(axis=0)
     hand.position, history.last_range = center * z, z
     hand.range_uncertainty *= math.hypot(*center)
     extent = 2 * z * (np.abs(rays - center).max(axis=0) + step * math.dist(right, middle))
     # Without depth, a hand may reach as far along the ray as it does across it.
-    extent[2] = max(measured.thickness if measured else extent[:2].min(), _LEAST_THICKNESS)
+    extent[2] = max(measured.thickness if measured else extent[:2].min(), _MIN_THICKNESS)
     hand.extent, hand.points = extent, rays * z
     hand.velocity = history.velocity(frame.stamp, hand.position, hand.range_source)

@@ -1,6 +1,6 @@
-"""From what one camera reports to a speed scale. It is not a safety function.
+"""The limiter's speed scale for one camera. It is not a safety function.
 
-Whatever it does not know, it answers with 0.
+The scale is 0 whenever a hand's distance is unknown.
 """
 
 import math
@@ -15,7 +15,7 @@ from ..result import RESUME_SIGN, STOP_SIGN, Separation
 from ..settings import setting
 
 ROBOT_POSITION = "With no URDF: the robot's x, y, z in metres, in the hands' frame."
-_UNKNOWN_SPEED = 2.0  # metres a second, assumed of a hand until its velocity is known
+_UNKNOWN_SPEED = 2.0  # metres per second, assumed of a hand until its velocity is known
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Limits:
     slow_distance: float = setting(0.6, "With no URDF: metres at which the scale leaves 1.")
     reaction_time: float = setting(0.3, "With no URDF: seconds that a hand keeps approaching.")
     motion_scale: float = setting(0.25, "The highest scale beside an intrusion of unknown range.")
-    human_speed: float = setting(1.6, "Metres a second, unless a hand is seen to be faster.")
-    robot_speed: float = setting(1.0, "Metres a second of the robot's fastest point at scale 1.")
+    human_speed: float = setting(1.6, "Metres per second, unless a hand is seen to be faster.")
+    robot_speed: float = setting(1.0, "Metres per second of the robot's fastest point at scale 1.")
     robot_reaction_time: float = setting(0.1, "Seconds from the exposure until the robot brakes.")
     robot_stopping_time: float = setting(0.2, "Seconds in which it stops from full speed.")
     robot_stopping_distance: float = setting(0.1, "Metres in which it stops from full speed.")

@@ -1,4 +1,4 @@
-"""The workspace, the exclusions and the depth range. In doubt, a hand is kept."""
+"""Filtering by workspace, exclusions and depth range. An uncertain hand is kept."""
 
 from functools import lru_cache
 
@@ -17,7 +17,7 @@ class Zones:
         self.watched = lru_cache(1)(self._draw_less_exclusions)
 
     def keeps(self, hand: Hand, shape: tuple[int, ...]) -> bool:
-        """Exclusions drop no hand: they are drawn round the robot, where hands matter most."""
+        """Exclusions drop no hand: they are drawn around the robot, where hands matter most."""
         return self.in_depth_range(hand) and self._in_workspace(hand, shape)
 
     def _draw_workspace(self, shape: tuple[int, ...]) -> np.ndarray:
@@ -39,7 +39,7 @@ class Zones:
             return True
         assert hand.position is not None and hand.extent is not None
         ranges, reach = [hand.position[2]], hand.extent[2] / 2
-        if isinstance(hand, Hand) and hand.range_by_size and hand.scale_doubt:
+        if isinstance(hand, Hand) and hand.range_by_size and hand.scale_error:
             ranges.append(hand.range_by_size)  # so that no bad depth removes a hand
         return bool(max(ranges) + reach >= near and min(ranges) - reach <= far)
 

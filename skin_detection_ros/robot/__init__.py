@@ -1,1 +1,1 @@
-"""The robot: its URDF, its kinematics, its picture, and its distance to people."""
+"""The robot: its URDF, forward kinematics, rendering, and distance to people."""

@@ -1,4 +1,4 @@
-"""Reading a URDF, and the tool that it lacks, into joints and meshes."""
+"""Reading a URDF and extra tool capsules into joints and meshes."""
 
 import io
 import os
@@ -13,24 +13,24 @@ import numpy as np
 from ..errors import InputError
 from ..settings import Capsule
 
-_MOST_BYTES = 16 << 20
+_MAX_BYTES = 16 << 20
 _LONGEST = 20.0  # metres; a longer link has its mesh in millimetres
 
 
 class MeshError(InputError):
-    """The URDF is sound, and a file that it names is not."""
+    """The URDF is valid, but a mesh file that it names is missing or bad."""
 
 
 class Description(NamedTuple):
     root: str
-    joints: list[Any]  # yourdfpy's, each after the one that carries it
-    meshes: dict[str, Any]  # trimesh's, by link, in the link's frame
+    joints: list[Any]  # yourdfpy joints, parents first
+    meshes: dict[str, Any]  # trimesh meshes by link name, in the link's frame
 
 
 def read_urdf(path: str) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            return file.read(_MOST_BYTES + 1)
+            return file.read(_MAX_BYTES + 1)
     except OSError as error:
         raise InputError(
             f"robot_description can't be read: {error}. Give the path of a URDF file."
@@ -43,9 +43,9 @@ def parse_urdf(urdf: bytes, folder: Path | None) -> Description:
     import yourdfpy
 
     try:
-        if len(urdf) > _MOST_BYTES:
-            raise ValueError(f"it is larger than {_MOST_BYTES >> 20} MB")
-        tree = ElementTree.fromstring(urdf.strip())  # yourdfpy would take half of a broken file
+        if len(urdf) > _MAX_BYTES:
+            raise ValueError(f"it is larger than {_MAX_BYTES >> 20} MB")
+        tree = ElementTree.fromstring(urdf.strip())  # yourdfpy would accept a truncated file
         if any("xacro}" in element.tag for element in tree.iter()) or b"${" in ElementTree.tostring(
             tree
         ):
@@ -129,7 +129,7 @@ def _load(name: str, folder: Path | None) -> Any:
 
 
 def _places(name: str, folder: Path | None) -> list[Path]:
-    """A package is looked for round the URDF's own file, and then in the sourced workspaces."""
+    """Candidate paths of a mesh: near the URDF file first, and then in the sourced workspaces."""
     folders = [folder, *folder.parents] if folder else []
     if not name.startswith("package://"):
         path = Path(unquote(name.removeprefix("file://")))

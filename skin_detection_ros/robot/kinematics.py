@@ -1,4 +1,4 @@
-"""Where each link is, for given joint positions."""
+"""Forward kinematics."""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from .description import Description
 
 class Kinematics:
     def __init__(self, description: Description, shaped: set[str]) -> None:
-        """Only the joints that carry one of the `shaped` links are needed."""
+        """Only joints that move one of the `shaped` links need a position."""
         self.root, self._joints, carried = description.root, list[Any](), set(shaped)
         for joint in reversed(description.joints):
             if joint.child in carried:
@@ -24,7 +24,7 @@ class Kinematics:
         self.needed = sorted({self._driver(name)[0] for name in moving})
 
     def _driver(self, name: str) -> tuple[str, float, float]:
-        """The joint whose position moves this one, with a multiplier and an offset."""
+        """Resolve mimic joints: the driving joint, a multiplier and an offset."""
         gain, offset = 1.0, 0.0
         for _ in self._mimics:
             if mimic := self._mimics.get(name):

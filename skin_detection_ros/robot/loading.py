@@ -16,7 +16,7 @@ class Robot(NamedTuple):
 
 
 def load_robot(settings: Settings, published: str) -> Robot | None:
-    """None if there is no robot. A bad setting is refused; any other fault goes to the status."""
+    """None if there is no robot. A bad setting raises; other faults are reported in the status."""
     path = settings.robot_description
     if path == NO_ROBOT or not (path or published):
         return None

@@ -1,4 +1,4 @@
-"""The robot as points on its surface, which is all that its picture and its distances need."""
+"""The robot as points sampled on its surface, for rendering and for distances."""
 
 import math
 from collections.abc import Mapping
@@ -12,14 +12,15 @@ from ..settings import Capsule, no_such
 from .description import Description, capsule_mesh
 from .kinematics import Kinematics
 
-_SPACING, _MOST_POINTS = 0.014, 9000  # metres between points, unless that would give more
-_PATCH = 5  # spacings a side of a patch of neighboring points
-_SCENERY = 1.5  # square metres from which a link that never moves is a table or a wall
+# Metres between points; increased if there would be more than the maximum.
+_SPACING, _MAX_POINTS = 0.014, 9000
+_PATCH = 5  # side of a patch of neighboring points, in spacings
+_SCENERY = 1.5  # a static link with a larger area, in square metres, is treated as a table or wall
 
 
 class Surface(NamedTuple):
     points: np.ndarray  # (n, 3), float32, in the camera's optical frame
-    speeds: np.ndarray  # (n,), metres a second. NaN if they are unknown
+    speeds: np.ndarray  # (n,), metres per second. NaN if they are unknown
 
 
 class RobotModel:
@@ -40,21 +41,22 @@ class RobotModel:
             raise InputError("The URDF has only scenery. Give one with the robot's links.")
         self.kinematics = Kinematics(description, {link for link, _, _ in parts})
         area = sum(min(mesh.area, mesh.bounding_box.area) for _, mesh, _ in parts)
-        self.spacing = max(_SPACING, math.sqrt(area / _MOST_POINTS))
+        self.spacing = max(_SPACING, math.sqrt(area / _MAX_POINTS))
         self._parts = [(link, *_sampled(mesh, self.spacing)) for link, mesh, _ in parts]
         counts = [len(points) for _, points, _ in self._parts]
-        self.links = np.repeat([link for link, _, _ in parts], counts)  # of each point
+        # The link name of each point.
+        self.links = np.repeat([link for link, _, _ in parts], counts)
         self.is_tool = np.repeat([is_tool for _, _, is_tool in parts], counts)
         self.patches = np.cumsum([0, *(n for _, _, sizes in self._parts for n in sizes)])
 
     def points(self, joints: Mapping[str, float]) -> np.ndarray:
-        """In the root link. Those from one entry of `patches` to the next lie close together."""
+        """The surface points in the root link. `patches` has each patch's first index."""
         poses = self.kinematics.poses(joints)
         return np.concatenate([moved(points, poses[link]) for link, points, _ in self._parts])
 
 
 def _sampled(mesh: Any, spacing: float) -> tuple[np.ndarray, np.ndarray]:
-    """One point in each cube that the surface crosses, sorted into patches, and their sizes."""
+    """One surface point per voxel, sorted by patch, and the number of points in each patch."""
     import trimesh
 
     count = min(math.ceil(20 * mesh.area / spacing**2), 300_000)

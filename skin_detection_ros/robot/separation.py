@@ -1,4 +1,4 @@
-"""The least distance from any hand or intrusion to any link. Where it is unsure, it errs small."""
+"""The minimum distance from any hand or intrusion to any link. Uncertainty makes it smaller."""
 
 import math
 from typing import NamedTuple
@@ -9,17 +9,17 @@ from ..result import Hand, HandState, Intrusion, RangeSource, Separation
 from ..runtime.jit import inline, kernel
 from .model import RobotModel, Surface
 
-_THICKNESS = 0.08  # metres of a person that may lie behind what depth sees
-_NEAREST, _FARTHEST = 0.05, 100.0  # metres, between which a thing of unknown range lies
-_MOST_POINTS = 700
+_THICKNESS = 0.08  # assumed thickness of a person behind the measured surface, in metres
+_NEAREST, _FARTHEST = 0.05, 100.0  # range limits of an object whose range is unknown, in metres
+_MAX_POINTS = 700
 
 
-class _Sightlines(NamedTuple):
-    """A thing lies somewhere on each of these rays, between two depths."""
+class _Rays(NamedTuple):
+    """An object's possible positions: on each ray, somewhere between two depths."""
 
     rays: np.ndarray  # (n, 3), at z = 1
     depths: np.ndarray  # (n, 2)
-    uncertainty: float  # metres that the depths don't allow for
+    uncertainty: float  # remaining error in metres, beyond `depths`
 
 
 def separation(
@@ -33,9 +33,9 @@ def separation(
         return best
     balls = bounding_balls(surface.points, model.patches)
     for thing in things:
-        rays, depths, uncertainty = _sightlines(thing)
+        rays, depths, uncertainty = _rays(thing)
         gap, line, point, z = nearest_pair(rays, depths, surface.points, model.patches, balls)
-        distance = max(gap - model.spacing / 2, 0.0)  # the surface lies between its points
+        distance = max(gap - model.spacing / 2, 0.0)  # allow for the surface between sample points
         if distance < best.distance:
             velocity = getattr(thing, "velocity", None)
             best = best._replace(
@@ -49,20 +49,20 @@ def separation(
     return best
 
 
-def _sightlines(thing: Hand | Intrusion) -> _Sightlines:
+def _rays(thing: Hand | Intrusion) -> _Rays:
     assert thing.points is not None
-    points = thing.points[:: -(-len(thing.points) // _MOST_POINTS)].astype(np.float32)
-    z, doubt = points[:, 2:], thing.range_uncertainty or 0.0
+    points = thing.points[:: -(-len(thing.points) // _MAX_POINTS)].astype(np.float32)
+    z, error = points[:, 2:], thing.range_uncertainty or 0.0
     if thing.range_source == RangeSource.MEASURED:
         half = thing.extent[2] / 2 if isinstance(thing, Hand) and thing.extent is not None else 0
-        return _Sightlines(points / z, z + np.array([-half, _THICKNESS], np.float32), doubt)
-    depths = np.maximum(z + np.array([-doubt, doubt + _THICKNESS], np.float32), _NEAREST)
+        return _Rays(points / z, z + np.array([-half, _THICKNESS], np.float32), error)
+    depths = np.maximum(z + np.array([-error, error + _THICKNESS], np.float32), _NEAREST)
     is_guess = isinstance(thing, Hand) and thing.state == HandState.COLOR_ONLY
     is_guess |= thing.range_source == RangeSource.UNKNOWN
-    # An arm or a head may be at any range from its hand's.
+    # Without depth, an arm or a head may be at any range, whatever its hand's.
     if is_guess or isinstance(thing, Intrusion):
         depths[:] = _NEAREST, _FARTHEST
-    return _Sightlines(points / z, depths, 0.0)
+    return _Rays(points / z, depths, 0.0)
 
 
 @kernel
@@ -82,7 +82,7 @@ def bounding_balls(points: np.ndarray, patches: np.ndarray) -> np.ndarray:
 
 @inline
 def _to_line(point: np.ndarray, ray: np.ndarray, depths: np.ndarray) -> tuple[float, float]:
-    """The distance from a point to a stretch of a ray, and the depth at which it is least."""
+    """The distance from a point to a segment of a ray, and the depth of the closest point."""
     z = (point[0] * ray[0] + point[1] * ray[1] + point[2]) / (ray[0] ** 2 + ray[1] ** 2 + 1)
     z = min(max(z, depths[0]), depths[1])
     across = (point[0] - z * ray[0]) ** 2 + (point[1] - z * ray[1]) ** 2
@@ -93,7 +93,7 @@ def _to_line(point: np.ndarray, ray: np.ndarray, depths: np.ndarray) -> tuple[fl
 def nearest_pair(
     rays: np.ndarray, depths: np.ndarray, points: np.ndarray, patches: np.ndarray, balls: np.ndarray
 ) -> tuple[float, int, int, float]:
-    """The least distance, with its ray, its point and its depth. Far patches are passed over."""
+    """The minimum distance, with its ray, robot point and depth. Far patches are skipped."""
     best = (math.inf, 0, 0, 0.0)
     for stride in (16, 1):  # a quick first pass makes the bound tight
         for line in range(0, len(rays), stride):

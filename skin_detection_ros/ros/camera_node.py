@@ -1,4 +1,4 @@
-"""The `camera` node: publishes a device, video, picture, folder, bag or the simulated bench."""
+"""The `camera` node: publishes a device, video, image, folder, bag or the simulated bench."""
 
 import itertools
 import math
@@ -28,13 +28,13 @@ from .parameters import declare_fixed, log_overrides
 from .robot_inputs import LATCHED
 
 _CHOICES = (
-    "With hand.launch.py, choose another camera, video, picture, folder or bag with source:=, "
+    "With hand.launch.py, choose another camera, video, image, folder or bag with source:=, "
     "the simulated bench with source:=simulated, or your own driver with image_topic:=."
 )
 PARAMETERS = {
-    "source": ("0", "A camera, video, picture, folder or bag; simulated; or simulated_robot."),
+    "source": ("0", "A camera, video, image, folder or bag; simulated; or simulated_robot."),
     "topic": ("", "The image topic to play, if a bag has several."),
-    "rate": (0.0, "Frames a second. 0 for the source's own."),
+    "rate": (0.0, "Frames per second. 0 for the source's own."),
     "loop": (True, "Start again at the end. If false, the node exits."),
     "width": (0, "With height, the size of a camera's or the bench's frames. 0 for their own."),
     "height": (0, "See width."),
@@ -68,7 +68,8 @@ class CameraNode(Node):
         if options.publish_clock:
             self._time = self.create_publisher(ClockMessage, "/clock", 2)
         self._joints = None
-        if source.set_speed:  # a bag's robot is not published, as a real one may be listening
+        # Only a simulated robot is published, since a real one may be listening.
+        if source.set_speed:
             self._joints = self.create_publisher(JointState, "joint_states", 10)
             description = self.create_publisher(String, "robot_description", LATCHED)
             description.publish(String(data=source.urdf))
@@ -100,7 +101,7 @@ class CameraNode(Node):
         self._scale, self._scale_at = scale.data, time.monotonic()
 
     def _tick(self) -> None:
-        if self._set_speed:  # the simulated robot takes silence for 0, as any should
+        if self._set_speed:  # the simulated robot stops when speed_scale is silent
             self._set_speed(self._scale * (time.monotonic() - self._scale_at < 0.2))
         # A file's next frame is decoded ahead, so that its stamp is the time it is sent.
         self._publish(self._ready or next(self._frames))

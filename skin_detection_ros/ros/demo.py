@@ -28,11 +28,11 @@ from ..io.pictures import write_picture
 from ..result import HandState, Status
 from .environment import isolate, start_node, transport_settings
 
-_PATIENCE = 180.0  # seconds; the first run downloads weights and compiles
+_TIMEOUT = 180.0  # seconds; the first run downloads weights and compiles
 
 
 class Watcher:
-    """Prints the hands twice a second, counts messages and keeps the fullest overlay."""
+    """Prints the hands twice per second, counts messages, and keeps the overlay with most hands."""
 
     def __init__(self, namespace: str, is_quiet: bool) -> None:
         self.node = rclpy.create_node("demo", namespace=namespace)
@@ -88,13 +88,11 @@ def run(args: argparse.Namespace) -> None:
     output = OutputFolder(args.output.parent, glob.escape(args.output.name))
     source = open_source(args.source)
     camera = {"source": args.source, "field_of_view": 60.0}
-    if (
-        source.stills and source.length != 1
-    ):  # unrelated pictures: leave time for the full search of each
+    if source.stills and source.length != 1:  # leave time for the full search of each image
         camera["rate"] = 1.0
         settings.update(frame_timeout=2.0, release_time=0.0)
     seconds = args.seconds or min(max(source.length / source.rate, 5) if source.length else 10, 30)
-    del source  # which frees a camera
+    del source  # release the camera
 
     isolate()
     os.environ.update(transport_settings())
@@ -116,7 +114,7 @@ def run(args: argparse.Namespace) -> None:
     try:
         print("Starting the nodes.", flush=True)
         start("hand_node", **settings)
-        watch(_PATIENCE, lambda: watcher.status.reason.startswith("waiting"))
+        watch(_TIMEOUT, lambda: watcher.status.reason.startswith("waiting"))
         if args.monitor:
             start("monitor", port=0)
         start("speed_limiter", robot_position=[0.0, -0.6, 0.7])
@@ -141,7 +139,7 @@ def run(args: argparse.Namespace) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
     parser.add_argument(
-        "source", nargs="?", default=SIMULATED_ROBOT, help="a camera, video, picture, folder or bag"
+        "source", nargs="?", default=SIMULATED_ROBOT, help="a camera, video, image, folder or bag"
     )
     parser.add_argument("-o", "--output", type=Path, default=Path("out/demo.png"))
     parser.add_argument("--seconds", type=float, help="default: the video's length, from 5 to 30")

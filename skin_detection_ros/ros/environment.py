@@ -16,17 +16,17 @@ _OWN_TRANSPORT = (
     "FASTDDS_BUILTIN_TRANSPORTS",
 )
 _OWN_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
-_LEAST_SHARED_MEMORY = 512 << 20  # a camera takes 64 MiB, which is all that Docker gives
+_MIN_SHARED_MEMORY = 512 << 20  # a camera takes 64 MiB, which is all that Docker gives
 
 
 def transport_settings() -> dict[str, str]:
-    """Variables that make large images arrive whole and soon, less those that the user has set."""
+    """Environment variables for fast transport of large images, except those the user has set."""
     # Without these, malloc maps and unmaps every frame's buffers.
     settings = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
     settings["MALLOC_ARENA_MAX"] = "1"  # so that each thread does not keep buffers of its own
     settings = {name: value for name, value in settings.items() if name not in os.environ}
     has_own = any(map(os.environ.get, _OWN_TRANSPORT)) or any(map(os.path.exists, _OWN_FILES))
-    if not has_own and shutil.disk_usage("/dev/shm").total >= _LEAST_SHARED_MEMORY:
+    if not has_own and shutil.disk_usage("/dev/shm").total >= _MIN_SHARED_MEMORY:
         # Fast DDS 3 prefers another name but reads this one. With both it loads the file twice.
         profiles = Path(get_package_share_directory(PACKAGE), "config", "fastdds.xml")
         settings["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(profiles)
@@ -34,7 +34,7 @@ def transport_settings() -> dict[str, str]:
 
 
 def isolate() -> None:
-    """Keep this process and its children on this machine, so that no real robot hears them."""
+    """Restrict discovery to this machine, so that no real robot receives these messages."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"

@@ -66,7 +66,7 @@ class HandNode(LifecycleNode):
             self._reporter.restart(_INACTIVE)
 
     def _LifecycleNodeMixin__change_state(self, transition: int) -> TransitionCallbackReturn:
-        """rclpy's own raises on a transition that the state does not allow, which ends the node."""
+        """Override rclpy's method, which raises on an invalid transition and so ends the node."""
         if transition not in [allowed[0] for allowed in self._state_machine.available_transitions]:
             return TransitionCallbackReturn.FAILURE
         return super()._LifecycleNodeMixin__change_state(transition)  # type: ignore[misc]
@@ -166,16 +166,16 @@ class HandNode(LifecycleNode):
                     self._outputs.gestures.end_all()
                 if time.monotonic() - heard > 2:
                     topic = self._inputs.image_topic
-                    self._complain(f"Waiting for images on {topic}. Is the camera running?", False)
+                    self._log_once(f"Waiting for images on {topic}. Is the camera running?", False)
                 continue
             self._heard = heard = time.monotonic()
             frames += 1
-            if frames == 3:  # give back what loading and the full search have used
+            if frames == 3:  # return the memory that loading and the first full search used
                 ctypes.CDLL(None).malloc_trim(0)
             self._reporter.work_started(pair.skipped)
             try:
                 self._answer(pipeline, pair)
-            except Exception as error:  # whatever it is, say so and try the next frame
+            except Exception as error:  # report any fault, and go on with the next frame
                 self._reporter.work_finished(self._failure(error))
                 self._outputs.gestures.end_all()
 
@@ -201,7 +201,9 @@ class HandNode(LifecycleNode):
         self._outputs.publish_pixels(result, bgr, header, settings)
 
     def _pose(self, frame: str, root: str | None, header: Header) -> tuple[Any, Verdict | None]:
-        """The camera's pose in a frame, or else why not. It is None in the camera's own."""
+        """The camera's pose in a tf frame, or None and the fault. No transform needed gives None
+        too.
+        """
         try:
             if frame == root and (given := self._settings.pose()):
                 return pose_matrix(given), None
@@ -209,34 +211,34 @@ class HandNode(LifecycleNode):
                 return np.eye(4) if frame == root else None, None
             return self._robot.pose(frame, header), None
         except InputError as error:
-            self._complain(str(error))
+            self._log_once(str(error))
             return None, Verdict(Status.DEGRADED, str(error))
 
     def _geometry(self, pair: Pair, bgr: np.ndarray) -> tuple[Any, Any, Verdict | None]:
-        """Depth and camera, less whichever is refused, and why. 2D results go on anyway."""
+        """The depth and camera model, each None if invalid, and the fault."""
         camera, refusal = None, None
         try:
             camera = self._inputs.camera(bgr.shape)
         except InputError as error:
-            self._complain(str(error))
+            self._log_once(str(error))
             refusal = Verdict(Status.OK, str(error))
         try:
             check_geometry(bgr.shape, depth := pair.metres(), camera)
         except InputError as error:
-            self._complain(str(error))
+            self._log_once(str(error))
             return None, camera, Verdict(Status.DEGRADED, str(error))
         return depth, camera, refusal
 
     def _failure(self, error: Exception) -> Verdict:
         if isinstance(error, InputError):
-            self._complain(str(error))
+            self._log_once(str(error))
             return Verdict(Status.BLIND, str(error))
-        self._complain(traceback.format_exc())
+        self._log_once(traceback.format_exc())
         self._reset(keep_reference=True)
         return Verdict(Status.BLIND, f"a fault inside the pipeline: {error!r}")
 
-    def _complain(self, text: str, is_error: bool = True) -> None:
-        """Log each cause at most once a period. rclpy's throttle would hide a second cause."""
+    def _log_once(self, text: str, is_error: bool = True) -> None:
+        """Log each cause at most once per period. rclpy's throttle would hide a second cause."""
         now, cause = time.monotonic(), "".join(filter(str.isalpha, text))
         self._logged = {key: at for key, at in self._logged.items() if now - at < _LOG_PERIOD}
         if cause not in self._logged:

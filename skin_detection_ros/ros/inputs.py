@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from rclpy.clock import Clock, ClockType
 
-# Its own module was renamed after Humble; this one has it in every release.
+# SubscriptionEventCallbacks moved after Humble, but rclpy.node exports it in every release.
 from rclpy.node import Node, SubscriptionEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -19,7 +19,7 @@ from ..io.pairing import Pair, Pairing
 
 IMAGE, DEPTH = "camera/image_raw", "camera/aligned_depth/image_raw"
 _POLL = 0.01  # seconds
-_SILENT = 1.0  # seconds after which a topic counts as not coming
+_SILENT = 1.0  # seconds without a message after which a topic is considered absent
 
 
 class _Topic:
@@ -105,7 +105,7 @@ class CameraInputs:
     def _match(self) -> None:
         for topic in self._topics:
             topic.match(self._listening)
-        # A driver compresses only while someone listens, so leave that topic when raw frames come.
+        # Drivers compress only while subscribed, so unsubscribe once raw frames arrive.
         self._compressed.match(self._listening and time.monotonic() - self._raw_at > _SILENT)
 
     def _on_raw(self, image: Image) -> None:

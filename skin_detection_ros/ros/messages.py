@@ -19,7 +19,7 @@ _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC
 
 
 def byte_array(pixels: np.ndarray) -> array.array:
-    """The only type that a message takes without checking each byte."""
+    """Convert to array.array, the only type that rclpy assigns without checking each byte."""
     data = array.array("B")
     data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
     return data
@@ -37,7 +37,7 @@ def image_message(pixels: np.ndarray, header: Header) -> Image:
 
 
 def camera_message(camera: Camera | None, shape: tuple[int, ...], header: Header) -> CameraInfo:
-    """With no camera, the zeros that mean "uncalibrated"."""
+    """A CameraInfo. Without a camera it has zeros, which means uncalibrated."""
     info = CameraInfo(header=header, height=shape[0], width=shape[1])
     if camera is not None:
         info.height, info.width = camera.height, camera.width

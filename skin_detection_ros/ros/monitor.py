@@ -29,7 +29,7 @@ PARAMETERS = {
 }
 # Best effort, so that nothing that happens here can hold up a publisher.
 _LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-_WATCHED, _SILENT, _PATIENCE = 2.0, 0.5, 15.0  # seconds
+_WATCHED, _SILENT, _TIMEOUT = 2.0, 0.5, 15.0  # seconds
 
 
 class Monitor(Node):
@@ -109,7 +109,7 @@ class Monitor(Node):
 
     async def _call(self, service: str, **fields: Any) -> Any:
         client: Any = self._callers[service]
-        end = time.monotonic() + _PATIENCE
+        end = time.monotonic() + _TIMEOUT
         if client.service_is_ready():
             future = client.call_async(client.srv_type.Request(**fields))
             while not future.done() and time.monotonic() < end:

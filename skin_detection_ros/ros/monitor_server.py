@@ -1,4 +1,4 @@
-"""The monitor's web server. It can change what protects a person, so it trusts no other site."""
+"""The monitor's web server. It can change protective settings, so it rejects other origins."""
 
 import asyncio
 import hmac
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .monitor import Monitor
 
 _PAGE = Path(__file__).with_name("monitor_page")
-_LEAST_TOKEN, _WIDEST, _COOKIE = 16, 1280, "skin_detection_token"
+_MIN_TOKEN, _WIDEST, _COOKIE = 16, 1280, "skin_detection_token"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -41,9 +41,9 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 class MonitorServer:
     def __init__(self, node: "Monitor", host: str, port: int, token: str) -> None:
         self._node, self._token, own = node, token, _address(host)
-        if (token or not (own and own.is_loopback)) and len(token) < _LEAST_TOKEN:
+        if (token or not (own and own.is_loopback)) and len(token) < _MIN_TOKEN:
             raise InputError(
-                f"The monitor needs a token of at least {_LEAST_TOKEN} characters to listen beyond "
+                f"The monitor needs a token of at least {_MIN_TOKEN} characters to listen beyond "
                 "loopback. Make one with `openssl rand -hex 16`."
             )
         self._names = {
@@ -83,7 +83,7 @@ class MonitorServer:
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Any) -> web.StreamResponse:
-        """A foreign name in Host is another site's, that has been pointed at this machine."""
+        """Check Host against DNS rebinding, Origin against cross-site requests, and the token."""
         name, headers = (request.url.host or "").lower(), request.headers
         address = _address(name)
         is_ours = (

@@ -16,7 +16,7 @@ class MoveItBridge(Node):
 
     def __init__(self) -> None:
         super().__init__("moveit_bridge")
-        self._margin = declare_fixed(self, "margin", 0.05, "Metres added round each box.")
+        self._margin = declare_fixed(self, "margin", 0.05, "Metres added around each box.")
         log_overrides(self)
         if not self._margin >= 0:
             raise InputError("margin must be 0 or more.")

@@ -42,7 +42,7 @@ def declare_settings(node: Node, apply: Callable[[dict[str, Any]], None]) -> Set
 
 
 def declare_fixed(node: Node, name: str, default: Any, description: str) -> Any:
-    """A parameter that is read once, at the start. A number serves as a float or as text."""
+    """Declare a read-only parameter and return its value. An int is accepted for a float or str."""
     descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
     value, kind = node.declare_parameter(name, default, descriptor).value, type(default)
     if type(value) is not kind and not (type(value) is int and kind in (float, str)):

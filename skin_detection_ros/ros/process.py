@@ -1,4 +1,4 @@
-"""A node's life as a process: start, spin, and a quiet end on Ctrl-C or SIGTERM."""
+"""Running a node as a process, with a clean exit on Ctrl-C or SIGTERM."""
 
 import importlib
 import os

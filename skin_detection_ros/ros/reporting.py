@@ -1,4 +1,4 @@
-"""`hand/status` and `/diagnostics`, from a thread that neither frames nor /clock can hold up."""
+"""`hand/status` and `/diagnostics`, published from a thread of their own on a steady clock."""
 
 import threading
 import time
@@ -21,7 +21,7 @@ _LEVELS = {Status.OK: DiagnosticStatus.OK, Status.BLIND: DiagnosticStatus.ERROR}
 
 
 class Reporter:
-    """Any thread may call it."""
+    """Thread-safe."""
 
     def __init__(self, node: Node, settings: Callable[[], Settings]) -> None:
         self._node, self._settings = node, settings
@@ -60,7 +60,7 @@ class Reporter:
             self._health.work_started(self._started_at)
 
     def work_finished(self, verdict: Verdict) -> Verdict:
-        """Returns the status, in which the stream's health counts too."""
+        """Record a frame's verdict, and return the status, which includes the stream's health."""
         with self._lock:
             self._latencies.append(time.monotonic() - self._started_at)
             self._health.work_finished(verdict)

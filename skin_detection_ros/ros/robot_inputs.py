@@ -22,7 +22,7 @@ _TRANSFORM_WAIT = Duration(seconds=0.06)  # robot_state_publisher sends at 20 Hz
 
 
 class RobotInputs:
-    """Joint states and transforms can come at a kilohertz, so they are heard only when needed."""
+    """Joint states and tf can arrive at 1 kHz, so they are subscribed to only when needed."""
 
     def __init__(self, node: Node, on_description: Callable[[str], None]) -> None:
         self._node, self._joints, self._lock = node, JointHistory(), threading.Lock()
@@ -43,7 +43,7 @@ class RobotInputs:
         if for_transforms and not self._transforms:
             try:
                 import tf2_ros
-            except ImportError:  # `pose` says so
+            except ImportError:  # `pose` reports this
                 return
             self._transforms = tf2_ros.TransformListener(tf2_ros.Buffer(), self._node)
 

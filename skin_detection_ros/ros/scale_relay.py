@@ -1,4 +1,4 @@
-"""What the examples share: following `speed_scale`, with its silence taken as 0."""
+"""Base class of the examples: follows `speed_scale`, and treats a timeout as 0."""
 
 import math
 import signal
@@ -23,7 +23,7 @@ class Switch:
         self._call: tuple[Any, Any, float] | None = None
 
     def set(self, **fields: Any) -> bool:
-        """Whether the service has confirmed these. Call it until then."""
+        """Request these values, and return whether they are confirmed. Call repeatedly."""
         request = self._kind.Request(**fields)
         if not self._client.service_is_ready():
             self.forget()
@@ -72,7 +72,7 @@ class ScaleRelay(Node):
         return min(self._scale, 1.0) if is_fresh and self._scale > 0 else 0.0
 
     def apply(self, scale: float) -> None:
-        """Called at least 50 times a second. At 0 it must stop the robot."""
+        """Called at least 50 times per second. At 0 it must stop the robot."""
         raise NotImplementedError
 
     def _on_scale(self, message: Float64) -> None:

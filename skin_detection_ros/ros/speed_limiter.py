@@ -1,6 +1,6 @@
 """An example planner: hands and separation in, `speed_scale` from 0 to 1 out.
 
-It is not a safety function. output/speed.py has its arithmetic.
+It is not a safety function. The formulas are in output/speed.py.
 """
 
 import math
@@ -41,16 +41,16 @@ _TOPICS = {"hand/status": HandStatus, "hand/roi": HandArray, "hand/separation": 
 class _Camera:
     """The latest message on each of one camera's topics."""
 
-    def __init__(self, node: Node, namespace: str, on_news: Callable[[str], None]) -> None:
+    def __init__(self, node: Node, namespace: str, on_message: Callable[[str], None]) -> None:
         self.prefix = f"{namespace.rstrip('/')}/" if namespace else ""
         self.latest: dict[str, Any] = {topic: kind() for topic, kind in _TOPICS.items()}
-        self._heard_at, self._on_news = dict.fromkeys(_TOPICS, -math.inf), on_news
+        self._heard_at, self._on_message = dict.fromkeys(_TOPICS, -math.inf), on_message
         for topic, kind in _TOPICS.items():
             node.create_subscription(kind, self.prefix + topic, partial(self._hear, topic), 1)
 
     def _hear(self, topic: str, message: Any) -> None:
         self.latest[topic], self._heard_at[topic] = message, time.monotonic()
-        self._on_news(topic)
+        self._on_message(topic)
 
     def decide(self, robot: np.ndarray | None, limits: Limits) -> Decision:
         status, hands, separation = self.latest.values()
@@ -94,7 +94,7 @@ class SpeedLimiter(Node):
         try:
             if not (isinstance(names, list) and names and all(isinstance(n, str) for n in names)):
                 raise InvalidTopicNameException(str(names), "it is no list of names", 0)
-            self._cameras = [_Camera(self, name, self._on_news) for name in names]
+            self._cameras = [_Camera(self, name, self._on_message) for name in names]
         except InvalidTopicNameException as error:
             raise InputError(f"cameras is not valid. For example: [left,right]. {error}") from error
         self.create_service(Trigger, "~/resume", self._on_resume)
@@ -108,7 +108,7 @@ class SpeedLimiter(Node):
     def _gestures(self) -> set[str]:
         return {h.gesture for camera in self._cameras for h in camera.latest["hand/roi"].hands}
 
-    def _on_news(self, topic: str) -> None:
+    def _on_message(self, topic: str) -> None:
         if topic == "hand/roi":
             is_ok = all(c.latest["hand/status"].state == HandStatus.OK for c in self._cameras)
             self._paused = is_paused(self._paused, self._gestures(), is_ok)

@@ -1,7 +1,7 @@
-"""Describing a network to LiteRT, which runs it. Pictures are float32 (1, height, width, channels).
+"""Building and running LiteRT models. Images are float32 (1, height, width, channels).
 
-The pretrained weights come in their makers' formats, and a LiteRT model has one input size. So
-models are put together at start-up, from arrays, and not shipped as files.
+The pretrained weights come in various formats, and a LiteRT model has one input size, so models are
+assembled from arrays at start-up.
 """
 
 from collections.abc import Sequence

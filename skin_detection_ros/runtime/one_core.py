@@ -1,4 +1,4 @@
-"""Keeping a frame's work on the calling thread."""
+"""Limiting OpenCV and BLAS to one thread during a frame."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ _BLAS = ThreadpoolController().select(user_api="blas").lib_controllers
 
 @contextmanager
 def one_core() -> Iterator[None]:
-    """OpenCV's and BLAS's threads spin after each small job, which costs more than they save."""
+    """Their worker threads busy-wait after each small job, which costs more than they save."""
     threads = cv2.getNumThreads()
     threaded = [(blas, count) for blas in _BLAS if (count := blas.num_threads) > 1]
     cv2.setNumThreads(0)  # unlike 1, this does not end the threads, so it is quick to undo

@@ -1,1 +1,1 @@
-"""What the picture says before any hand is sought: change, image quality, light and time."""
+"""Analysis of the whole image: change, image quality, stream health, light and time."""

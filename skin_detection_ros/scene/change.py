@@ -1,4 +1,4 @@
-"""A thumbnail of the scene, and what has changed in it."""
+"""The tracker's thumbnail, with its frame difference and running background."""
 
 import cv2
 import numpy as np
@@ -6,15 +6,16 @@ import numpy as np
 from ..geometry.crops import Crop, resizing
 from ..runtime.jit import kernel
 
-SIDE = 128  # of the thumbnail, the longer one
-_SETTLE_SECONDS = 3.0  # a change that lies still this long, and is no hand, becomes background
+SIDE = 128  # length of the thumbnail's longer side
+_SETTLE_SECONDS = 3.0  # a change that is not a hand becomes background after this long at rest
 _NOISE, _CONTRAST = 7.0, 0.09  # a change exceeds this many levels plus this share of the level
 _LIGHT_STEP = 0.015
-_CUT_LIKENESS = 0.7  # a camera that swings keeps more than this from frame to frame
+# A lower correlation between frames is a cut; a swinging camera stays above it.
+_CUT_CORRELATION = 0.7
 
 
 def thumbnail(bgr: np.ndarray) -> np.ndarray:
-    """Each pixel averages nine samples, so the cost does not grow with the picture."""
+    """Average nine samples per pixel, which is far faster than cv2.INTER_AREA on a large image."""
     scale = SIDE / max(bgr.shape[:2])
     width, height = (max(round(side * scale), 1) for side in bgr.shape[1::-1])
     return _shrink(np.ascontiguousarray(bgr), height, width)
@@ -38,7 +39,7 @@ def _shrink(bgr: np.ndarray, height: int, width: int) -> np.ndarray:
     return small
 
 
-def grown(mask: np.ndarray, pixels: int) -> np.ndarray:
+def dilated(mask: np.ndarray, pixels: int) -> np.ndarray:
     return cv2.dilate(mask, None, iterations=pixels)
 
 
@@ -47,22 +48,22 @@ class Scene:
 
     def __init__(self, small: np.ndarray, shape: tuple[int, ...], is_blind: bool = False) -> None:
         self.shape = shape[:2]
-        self.scale = np.divide(shape[1::-1], small.shape[1::-1])  # picture pixels a thumbnail pixel
+        self.scale = np.divide(shape[1::-1], small.shape[1::-1])  # image pixels per thumbnail pixel
         self.small = small
         self.light = np.ones(3)  # each channel's gain since the first frame
         self.moving = np.zeros(small.shape[:2], np.uint8)  # differs from the last frame
         self.foreground = np.zeros_like(self.moving)  # differs from the background
         self.known = np.zeros_like(self.moving)  # where the background has been seen
-        self.occluded = np.zeros_like(self.moving)  # by the robot, where a person may be behind it
+        self.occluded = np.zeros_like(self.moving)  # robot pixels behind which a hand may be hidden
         self.empty: np.ndarray | None = None  # where the last frame showed the empty cell
-        self.is_new_view = True  # a first frame, or the first after a blind spell or a cut
+        self.is_new_view = True  # the first frame, or the first after blind frames or a cut
         self.is_blind = is_blind
         self.adapting = True  # while false, the background and known colors stay as they are
         self.background = small.astype(np.float32)
         self._unsettled = np.zeros(small.shape[:2], np.float32)  # seconds until it is background
 
     def observe(self, small: np.ndarray, is_blind: bool) -> None:
-        """A blind frame says nothing of the scene, which stays as it was last seen."""
+        """Update the motion and foreground masks. A blind frame changes nothing."""
         was_blind, self.is_blind = self.is_blind, is_blind
         if is_blind:
             self.moving = self.blank()
@@ -72,7 +73,9 @@ class Scene:
         gain = gain if np.abs(gain - 1).max() > _LIGHT_STEP else np.ones(3)
         self.moving = differs(small, last, _median_ratio(small, last))
         has_shifted = cv2.countNonZero(self.moving) > 0.5 * self.moving.size
-        self.is_new_view = was_blind or (has_shifted and _likeness(small, last) < _CUT_LIKENESS)
+        self.is_new_view = was_blind or (
+            has_shifted and _correlation(small, last) < _CUT_CORRELATION
+        )
         if has_shifted:
             self.background[:], self.known[:] = small, 0
         elif (gain != 1).any():
@@ -89,8 +92,8 @@ class Scene:
         state = (self.background, self.known, self._unsettled)
         _learn(*state, self.small, self.moving, self.foreground, hands, interval)
 
-    def doubt(self, hand: np.ndarray) -> None:
-        """Forget the background where a verified hand looks like it: the hand had been learnt."""
+    def invalidate(self, hand: np.ndarray) -> None:
+        """Forget the background where it matches a verified hand, as it must contain that hand."""
         self.known &= ~hand | self.foreground
 
     @property
@@ -101,33 +104,33 @@ class Scene:
         return np.zeros_like(self.moving)
 
     def paste(self, crop: Crop, sample: np.ndarray) -> np.ndarray:
-        """A mask over a crop of the picture, as a mask of the thumbnail."""
+        """A mask over a crop of the image, as a mask of the thumbnail."""
         height, width = self.small.shape[:2]
         pasted = crop.paste(sample, resizing(1 / self.scale), (width, height))
         return cv2.threshold(pasted, 0, 255, cv2.THRESH_BINARY)[1]
 
     def sample(self, image: np.ndarray, crop: Crop, side: int) -> np.ndarray:
-        """The part of a thumbnail that a crop of the picture covers."""
+        """The part of a thumbnail that a crop of the image covers."""
         x, y = (crop.center + 0.5) / self.scale - 0.5
         return Crop(x, y, crop.size / self.scale[0], crop.angle).sample(image, side)
 
     def polygons(self, polygons: list[np.ndarray]) -> np.ndarray:
-        """Convex polygons (n, 2) of the picture, as a mask of the thumbnail."""
+        """Convex polygons (n, 2) of the image, as a mask of the thumbnail."""
         mask = self.blank()
         for corners in polygons:
             cv2.fillConvexPoly(mask, (corners / self.scale).astype(np.int32), 255)
         return mask
 
 
-def _likeness(a: np.ndarray, b: np.ndarray) -> float:
-    """The correlation of two thumbnails, at the shift that suits it best."""
+def _correlation(a: np.ndarray, b: np.ndarray) -> float:
+    """The correlation of two thumbnails at their best shift."""
     a, b = (cv2.resize(small, (32, 32), interpolation=cv2.INTER_AREA) for small in (a, b))
     return float(cv2.matchTemplate(a, b[4:-4, 4:-4], cv2.TM_CCOEFF_NORMED).max())
 
 
 @kernel
 def _median_ratio(now: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """The change in each channel's gain (3,). It is 1 unless most of the picture agrees."""
+    """The change in each channel's gain (3,). It is 1 unless most of the image agrees."""
     gain = np.ones(3)
     for channel in range(3):
         counts = np.zeros(513, np.int64)  # of ratios from 0 to 4

@@ -1,4 +1,4 @@
-"""Whether the depth picture as a whole can be believed, and whether it still comes."""
+"""Checking that depth keeps arriving and is plausible as a whole."""
 
 import math
 
@@ -9,8 +9,8 @@ from ..result import Status, Verdict
 from .cell.cell import Cell
 from .cell.depth_change import depth_thumbnail
 
-_MOST_SILENCE = 0.25  # seconds; depth may come at a lower rate than color
-_NEAREST, _FARTHEST = 0.05, 30.0  # metres, for the median of a picture
+_MAX_SILENCE = 0.25  # seconds; depth may come at a lower rate than color
+_NEAREST, _FARTHEST = 0.05, 30.0  # plausible limits of an image's median depth, in metres
 STOPPED = Verdict(
     Status.DEGRADED,
     "depth has stopped or is late; check the driver, or call capture_reference to go on without it",
@@ -27,9 +27,9 @@ class DepthSupply:
     def check(
         self, frame: Frame, shape: tuple[int, ...], cell: Cell | None, contradicts_hands: bool
     ) -> tuple[np.ndarray | None, Verdict | None]:
-        """The depth's thumbnail if it can be used, and else what is wrong, if anything."""
+        """Return the depth's thumbnail if it is usable, and any fault."""
         if frame.depth is None:
-            return None, STOPPED if frame.stamp - self._came_at > _MOST_SILENCE else None
+            return None, STOPPED if frame.stamp - self._came_at > _MAX_SILENCE else None
         self._came_at, small = frame.stamp, depth_thumbnail(frame.depth, shape)
         samples = small[::5, ::5]
         samples = np.sort(samples[samples > 0])

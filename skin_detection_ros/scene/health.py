@@ -1,4 +1,4 @@
-"""The state of a stream of frames, from when they come and what they show. Times are seconds."""
+"""Stream health: timeouts, frozen frames, latency and drops. Times are in seconds."""
 
 import statistics
 import zlib
@@ -10,16 +10,17 @@ import numpy as np
 from ..result import Status, Verdict
 from ..settings import Settings
 
-_GOOD_FRAMES = 3  # in a row, before the state is OK again
-_LOSS_WINDOW, _MOST_LOST = 7, 2  # answers, and the frames that may be lost among them
+_GOOD_FRAMES = 3  # consecutive good frames that are needed to return to OK
+# DEGRADED if more than 2 frames were dropped during the last 7 results.
+_LOSS_WINDOW, _MAX_LOST = 7, 2
 _DELAY_MEMORY = 10.0
-_BUFFERS = 8  # a stalled driver may go round this many
-_ODD_STAMPS = 5  # delays whose median is taken, so that one odd stamp does not become the norm
-_NEW_TIMELINE = 2.5  # a stamp that goes back this far is a looping bag or a new clock
+_BUFFERS = 8  # a stalled driver may cycle through this many buffers
+_ODD_STAMPS = 5  # the delay is a median over this many frames, to ignore one bad stamp
+_NEW_TIMELINE = 2.5  # a stamp that jumps back this far means a looping bag or a clock reset
 
 
 def checksum(data: Any) -> int:
-    """Of a few of a frame's bytes, which is enough to tell it from another."""
+    """A checksum of every 37th byte, which is enough to detect a repeated frame."""
     return zlib.crc32(np.frombuffer(np.ascontiguousarray(data), np.uint8)[::37].tobytes())
 
 
@@ -29,30 +30,32 @@ class Health:
     def __init__(self) -> None:
         self.received = self.answered = self.lost = 0
         self._arrived: float | None = None
-        self._changed = self._stamped = 0.0  # when new pixels last came, and a new stamp
+        # Arrival times of the last new image content, and of the last new stamp.
+        self._changed = self._stamped = 0.0
         self._pictures: deque[int] = deque(maxlen=_BUFFERS)
         self._busy_since: float | None = None
-        self._last: Verdict | None = None  # of the last frame that was worked on
+        self._last: Verdict | None = None  # verdict of the last processed frame
         self._good = 0
         self._stamp = 0.0
         self._stamps: deque[float] = deque(maxlen=300)
         self._gaps: deque[float] = deque(maxlen=30)
         self._losses = deque([0], maxlen=_LOSS_WINDOW)
-        self._delays: deque[tuple[float, float]] = deque()  # (now, delay), rising in both
+        # (now, delay): a monotonic queue for the sliding minimum.
+        self._delays: deque[tuple[float, float]] = deque()
         self._latest_delays: deque[float] = deque(maxlen=_ODD_STAMPS)
-        self._lateness = self._age = 0.0
+        self._lateness = self._age = self._lead = self._clock = 0.0
 
     def frame_arrived(
         self, now: float, stamp: float, clock: float, picture: int, settings: Settings
     ) -> None:
-        """`clock` is the node's, with which the stamps should agree. `picture` is a checksum."""
+        """`clock` is the node's time, to compare the stamp with. `picture` is a checksum."""
         resumed = self._arrived is None or now - self._arrived > settings.frame_timeout
         gap, self._stamp, self._arrived = stamp - self._stamp, stamp, now
         self.received += 1
         if picture not in self._pictures:
             self._changed = now
             self._pictures.append(picture)
-        if gap or not stamp:  # a driver that sets no stamps is caught by their age
+        if gap or not stamp:  # zero stamps are caught by max_age
             self._stamped = now
         if resumed:
             self._gaps.clear()
@@ -63,7 +66,7 @@ class Health:
                 self.frames_lost(max(int(gap / usual + 0.25) - 1, 0))
             self._gaps.append(gap)
 
-        # A stamp that comes again, from a short loop or a stopped clock, says nothing of delay.
+        # Repeated stamps, from a short loop or a stopped clock, can't measure delay.
         is_replay = stamp in self._stamps
         self._stamps.append(stamp)
         if gap < -_NEW_TIMELINE or (is_replay and gap <= 0):
@@ -72,6 +75,8 @@ class Health:
         self._age = clock - stamp
         self._latest_delays.append(self._age)
         delay = statistics.median_high(self._latest_delays)
+        # A paused /clock is behind every stamp, which does not mean that the camera's is wrong.
+        self._lead, self._clock = -delay * (clock != self._clock), clock
         while self._delays and self._delays[-1][1] >= delay:
             self._delays.pop()
         self._delays.append((now, delay))
@@ -81,7 +86,7 @@ class Health:
 
     def frames_lost(self, count: int) -> None:
         self.lost += count
-        if self._good:  # the first frame's full search is expected to cost some
+        if self._good:  # drops during the first frame's full search are expected
             self._losses[-1] += count
 
     def work_started(self, now: float) -> None:
@@ -104,7 +109,7 @@ class Health:
         if self._last.state == Status.BLIND:
             return self._last
         if 0 < settings.freeze_timeout <= self._arrived - self._changed:
-            return Verdict(Status.BLIND, "the picture is frozen: its bytes repeat")
+            return Verdict(Status.BLIND, "the image is frozen: its bytes repeat")
         if 0 < settings.freeze_timeout <= self._arrived - self._stamped:
             return Verdict(Status.BLIND, "the camera is frozen: its stamps stand still")
         if self._busy_since is not None and now - self._busy_since > settings.frame_timeout:
@@ -117,9 +122,15 @@ class Health:
                 f"frames arrive late, over {settings.max_age:g} s after their stamps; check the "
                 "network, clock sync between the machines, and use_sim_time",
             )
+        if self._lead > settings.max_age:
+            return Verdict(
+                Status.DEGRADED,
+                f"stamps are over {settings.max_age:g} s in the future, so the frames' age is "
+                "unknown; check clock sync between the machines, and use_sim_time",
+            )
         if self._lateness > settings.max_delay:
             return Verdict(Status.DEGRADED, f"frames arrive over {settings.max_delay:g} s late")
-        if sum(self._losses) > _MOST_LOST:
+        if sum(self._losses) > _MAX_LOST:
             return Verdict(Status.DEGRADED, "frames are being lost")
         if self._good < _GOOD_FRAMES:
             state = Status.STARTING if self.answered < _GOOD_FRAMES else Status.DEGRADED

@@ -1,23 +1,24 @@
-"""A time that always moves forward, from stamps that may jump, repeat or be zero."""
+"""A monotonic time, from stamps that may jump, repeat or be zero."""
 
 import math
 import statistics
 from collections import deque
 from typing import NamedTuple
 
-_USUAL_INTERVAL, _LONGEST_FIRST = 1 / 30, 2.0  # seconds, until the camera's own is known
-_MOST_MISSED, _LEAST_JUMP = 4, 0.25  # a longer step, in frames and in seconds, is a jump
+# Default and longest interval in seconds, until the frame rate is known.
+_USUAL_INTERVAL, _LONGEST_FIRST = 1 / 30, 2.0
+# A step longer than both of these, in frames and in seconds, is a jump.
+_MAX_MISSED, _MIN_JUMP = 4, 0.25
 
 
 class Moment(NamedTuple):
     now: float  # seconds since the first frame
-    interval: float  # since the last
-    is_timed: bool  # whether the interval comes from the stamps, and is no guess
+    interval: float  # seconds since the last frame
+    is_timed: bool  # whether the interval was measured from stamps, and not assumed
 
 
 class Timeline:
-    """A jump counts as one frame. If it is a real gap, nothing was seen in it that could end a
-    track."""
+    """A jump in the stamps counts as one frame interval, so that a gap can't time out a track."""
 
     def __init__(self) -> None:
         self._now, self._stamp = 0.0, math.nan
@@ -29,7 +30,7 @@ class Timeline:
         usual, longest = _USUAL_INTERVAL, _LONGEST_FIRST
         if len(self._steps) > 2:
             usual = statistics.median_low(self._steps)
-            longest = max(_MOST_MISSED * usual, _LEAST_JUMP)
+            longest = max(_MAX_MISSED * usual, _MIN_JUMP)
         if 0 < step < math.inf:
             self._steps.append(step)
         interval = step if (is_timed := 0 < step <= longest) else usual

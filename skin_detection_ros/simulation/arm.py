@@ -19,7 +19,7 @@ VISIT = 9.0  # seconds after which the person comes again
 
 
 def joints_at(progress: float) -> dict[str, float]:
-    """The arm's work, by the seconds that it would have taken at full speed."""
+    """The joint positions after `progress` seconds of work at full speed."""
     return {
         "shoulder": 0.9 * math.sin(1.3 * progress),
         "elbow": 1.1 + 0.5 * math.sin(2.1 * progress),

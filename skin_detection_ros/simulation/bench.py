@@ -1,4 +1,4 @@
-"""A simulated bench seen from above, with exact masks and depth. It is never an accuracy figure."""
+"""A simulated bench seen from above, with exact masks and depth, for demos and tests."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Pose(NamedTuple):
     x: float  # metres in the optical frame
     y: float
     z: float = 0.7
-    angle: float = 0.0  # radians clockwise from the picture's up
+    angle: float = 0.0  # radians clockwise from the image's up
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Bench:
         rng = np.random.default_rng(seed)
         self._table = _draw_table(size, rng)
         self._noise = rng.integers(0, 5, self._table.size + 9973, np.uint8)
-        self._detail = round(1.4 * size[0])  # pixels a metre in the actors' drawings
+        self._detail = round(1.4 * size[0])  # pixels per metre in the actors' drawings
 
     def view(self, seconds: float) -> View:
         bgr = self._table.copy()
@@ -118,9 +118,9 @@ def _draw_table(size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
     return table
 
 
-def _draw_box(color: Color, pixels_a_metre: int) -> np.ndarray:
-    height, width = round(0.12 * pixels_a_metre), round(0.16 * pixels_a_metre)
-    shade = np.tile(1 + 0.03 * np.sin(np.arange(width) * 900 / pixels_a_metre), (height, 1))
+def _draw_box(color: Color, pixels_per_metre: int) -> np.ndarray:
+    height, width = round(0.12 * pixels_per_metre), round(0.16 * pixels_per_metre)
+    shade = np.tile(1 + 0.03 * np.sin(np.arange(width) * 900 / pixels_per_metre), (height, 1))
     shade[round(0.42 * height) : round(0.58 * height)] = 0.85  # tape
     cv2.rectangle(shade, (0, 0), (width - 1, height - 1), 0.65, max(height // 30, 1))
     bgr = np.clip(np.multiply.outer(shade, color), 0, 255).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""A picture of a hand and its arm, drawn from shaded capsules."""
+"""An image of a hand and its arm, drawn from shaded capsules."""
 
 from functools import lru_cache
 
@@ -26,15 +26,15 @@ _CAPSULES = (  # two ends and their radii
 
 
 @lru_cache(maxsize=32)
-def draw_hand(color: Color, sleeve: Color | None, pixels_a_metre: int) -> np.ndarray:
+def draw_hand(color: Color, sleeve: Color | None, pixels_per_metre: int) -> np.ndarray:
     """BGRA (h, w, 4) that spans LEFT to RIGHT and TOP to BOTTOM."""
-    step = 1 / pixels_a_metre
+    step = 1 / pixels_per_metre
     x, y = np.meshgrid(
         np.arange(LEFT, RIGHT, step, dtype=np.float32),
         np.arange(TOP, BOTTOM, step, dtype=np.float32),
     )
     squared = np.max([_capsule(x, y, *capsule) for capsule in _CAPSULES], axis=0)
-    height = cv2.GaussianBlur(np.sqrt(np.maximum(squared, 0)), (0, 0), 0.002 * pixels_a_metre)
+    height = cv2.GaussianBlur(np.sqrt(np.maximum(squared, 0)), (0, 0), 0.002 * pixels_per_metre)
     slope_y, slope_x = np.gradient(np.minimum(height, 0.006 + 0.55 * height), step)
     shade = 0.45 + 0.6 * (1 + 0.2 * slope_x + 0.25 * slope_y) / np.sqrt(1 + slope_x**2 + slope_y**2)
     for knuckle, tip, radius in _FINGERS:

@@ -7,7 +7,7 @@ import numpy as np
 
 
 class Nuisances:
-    """Each strength is from 0 for none to 1 for as much as a cell should put up with."""
+    """Each strength is from 0 for none to 1 for the most that the package should tolerate."""
 
     def __init__(self, shape: tuple[int, ...], seed: int = 0, **strengths: float) -> None:
         self._rng = np.random.default_rng(seed)

@@ -27,8 +27,8 @@ def working_scene(size: tuple[int, int] = (640, 480)) -> Bench:
     return Bench([Actor(right, LIGHT), Actor(left, DARK, (120, 120, 110), left=True)], size)
 
 
-def rehearsal() -> Iterator[View]:
-    """A few small frames that take the pipeline through all its loops."""
+def warm_up_views() -> Iterator[View]:
+    """A few small frames that exercise every kernel."""
     hand = Actor(lambda t: Pose(0.2 * t, 0.0, 0.5), LIGHT)
     part = Actor(lambda t: Pose(t - 0.4, 0.0), (200, 60, 30), is_box=True)
     views = list(map(Bench([hand, part], (192, 144)).view, (0.0, 0.05, 0.1, 0.15)))
@@ -49,7 +49,7 @@ def open_simulated(size: tuple[int, int]) -> Source:
 
 
 def open_simulated_robot(size: tuple[int, int]) -> Source:
-    """The arm works at full speed until it is told another."""
+    """The simulated cell with its arm, which runs at full speed until `set_speed` is called."""
     bench, speeds = arm.robot_bench(size), [1.0]
 
     def play() -> Iterator[Frame]:

@@ -1,1 +1,1 @@
-"""Following hands over time."""
+"""Multi-hand tracking."""

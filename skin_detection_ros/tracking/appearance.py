@@ -1,4 +1,4 @@
-"""What a track's pixels say without any network: change, its colors, and its arm."""
+"""Appearance cues that need no network: pixel change, the hand's colors, and its forearm."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ _ARM_LENGTH, _ARM_SPREAD, _ARM_VIEW, _ARM_WIDTHS = 5.5, 0.12, 2.6, (0.2, 1.2)  #
 
 
 class Snapshot(NamedTuple):
-    """A small picture of a box, in which sensor noise has mostly averaged out."""
+    """A small image of a box, in which sensor noise has mostly averaged out."""
 
     crop: Crop
     pixels: np.ndarray
@@ -33,12 +33,12 @@ class Snapshot(NamedTuple):
 
 
 class Arm(NamedTuple):
-    color: np.ndarray  # BGR, under the first frame's light
-    box: Crop  # the hand's, when the arm was found
+    color: np.ndarray  # BGR, normalized to the first frame's light
+    box: Crop  # the hand's box when the arm was found
 
 
 def footprints(scene: Scene, hands: list[Observation]) -> np.ndarray:
-    """Their outlines as a mask of the thumbnail."""
+    """The union of the hands' coarse masks, in the thumbnail."""
     mask = scene.blank()
     for seen in hands:
         mask |= scene.paste(seen.window, cv2.compare(seen.outline, 0.0, cv2.CMP_GT))
@@ -46,11 +46,11 @@ def footprints(scene: Scene, hands: list[Observation]) -> np.ndarray:
 
 
 def arms(scene: Scene, hands: list[Observation]) -> np.ndarray:
-    """The thumbnail's mask of where their arms would be."""
+    """The thumbnail's mask of the area behind each wrist."""
     return scene.polygons([seen.arm(_ARM_LENGTH, _ARM_SPREAD) for seen in hands])
 
 
-def scenery_share(scene: Scene, seen: Observation) -> float:
+def background_share(scene: Scene, seen: Observation) -> float:
     """The share of the outline that looks like the known background."""
     same = scene.sample(scene.unchanged, seen.window, len(seen.outline))[seen.outline > 0]
     return np.count_nonzero(same > 127) / max(len(same), 1)
@@ -62,18 +62,18 @@ def skin_share(bgr: np.ndarray, seen: Observation, skin: np.ndarray) -> float:
 
 
 def learn_colors(bgr: np.ndarray, scene: Scene, seen: Observation, hands: np.ndarray) -> Palette:
-    """`hands` is the thumbnail's mask of all hands. Neither they nor the arm are surroundings."""
+    """Fit the hand's color model. The mask `hands` and the forearm are not used as background."""
     side = len(seen.outline)
     others = scene.sample(hands, seen.window, side)
     cv2.fillConvexPoly(others, seen.window.to_sample(seen.arm(2, 0.2), side).astype(np.int32), 255)
-    teaches = seen.window.visible(bgr.shape, side) & ((others == 0) | (seen.outline > 0))
-    prior = np.where(teaches, seen.outline, np.float32(np.nan))
+    is_sample = seen.window.visible(bgr.shape, side) & ((others == 0) | (seen.outline > 0))
+    prior = np.where(is_sample, seen.outline, np.float32(np.nan))
     elsewhere = scene.small[::3, ::3][hands[::3, ::3] == 0]
     return learn_palette(seen.window.sample(bgr, side), prior, elsewhere, scene.light)
 
 
 def _own_colors(bgr: np.ndarray, scene: Scene, seen: Observation, palette: Palette) -> np.ndarray:
-    """1 where a pixel of the window has the hand's colors, -1 where not, and 0 past the edge."""
+    """Per pixel of the window: 1 for the hand's colors, -1 for others, 0 outside the image."""
     window, side = seen.window, len(seen.outline)
     is_own = palette.evidence(window.sample(bgr, side), scene.light) > 0
     is_own &= scene.sample(scene.unchanged, window, side) < 128
@@ -96,7 +96,7 @@ def empty_share(scene: Scene, seen: Observation) -> float:
 
 
 def carry(bgr: np.ndarray, scene: Scene, expected: Observation, palette: Palette) -> Observation:
-    """The last outline, moved to the nearby place where the hand's colors fill it best."""
+    """Color tracking: shift the last coarse mask to where it best covers the hand's colors."""
     inside, reach = (expected.outline > 0).astype(np.float32), len(expected.outline) // 6
     votes = np.pad(_own_colors(bgr, scene, expected, palette), reach)
     template = inside - 0.5 * (cv2.dilate(inside, np.ones((5, 5), np.uint8)) - inside)
@@ -104,7 +104,7 @@ def carry(bgr: np.ndarray, scene: Scene, expected: Observation, palette: Palette
     fit = cv2.matchTemplate(votes, template, cv2.TM_CCORR)
     best = cv2.minMaxLoc(fit - 0.15 * inside.sum() * (steps + steps[:, None]))[3]
     shift = np.subtract(best, reach) * expected.window.size / len(inside)
-    return expected.moved_to(expected.box.center + shift)._replace(is_rough=True)
+    return expected.moved_to(expected.box.center + shift)._replace(is_coarse=True)
 
 
 def _behind(box: Crop, distance: float, size: float) -> Crop:
@@ -117,9 +117,9 @@ def _like(sample: np.ndarray, color: np.ndarray) -> np.ndarray:
 
 
 def find_arm(bgr: np.ndarray, scene: Scene, box: Crop, has_pose: bool) -> Arm | None:
-    """What leads up to the wrist, if it stands out from what lies beside it.
+    """Find the forearm's color behind the wrist, if it contrasts with what lies beside it.
 
-    Without landmarks the wrist's side is a guess, so the arm must also differ from the background.
+    Without landmarks the hand's direction is uncertain, so the arm must also be foreground.
     """
     crop = _behind(box, 1.2, 2.0)
     sample, visible = crop.sample(bgr, _ARM_SIDE), crop.visible(bgr.shape, _ARM_SIDE)
@@ -134,9 +134,9 @@ def find_arm(bgr: np.ndarray, scene: Scene, box: Crop, has_pose: bool) -> Arm | 
 
 
 def arm_share(bgr: np.ndarray, scene: Scene, box: Crop, arm: Arm, taken: np.ndarray) -> float:
-    """Along how much of the way back from the wrist there is a band of the arm's color.
+    """The share of the strip behind the wrist that shows a band of the arm's color.
 
-    It may have shifted sideways. What is wider than an arm, or `taken`, does not count.
+    The band may have shifted sideways. It must have an arm's width, and `taken` is excluded.
     """
     crop = _behind(box._replace(size=arm.box.size, angle=arm.box.angle), 1.2, _ARM_VIEW)
     is_like = _like(crop.sample(bgr, _ARM_SIDE), arm.color * scene.light)

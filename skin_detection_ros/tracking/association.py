@@ -1,4 +1,4 @@
-"""Which observation is of which track."""
+"""Data association between tracks and observations."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from .kalman import Estimate
 
 
 def cost(estimate: Estimate, seen: Observation, config: TrackerConfig) -> float:
-    """Distance, a change of size and a weak score each count against a match."""
+    """The cost of a match, which rises with distance, change of size and a low score."""
     box = seen.box
     size = max(estimate.size, box.size)
-    reach = config.gate_radius * size + min(2 * estimate.deviation, config.most_reach * size)
+    reach = config.gate_radius * size + min(2 * estimate.deviation, config.max_reach * size)
     return (
         abs(complex(box.x, box.y) - estimate.position) / reach
         + config.size_cost * abs(math.log(box.size / estimate.size))
@@ -21,13 +21,13 @@ def cost(estimate: Estimate, seen: Observation, config: TrackerConfig) -> float:
 
 
 def is_part_of(seen: Observation, hand: Observation, config: TrackerConfig) -> bool:
-    """A weak `hand` may be a mere finger, and does not claim what is much larger."""
-    claims = hand.score >= config.sure_score or seen.box.size < 1.5 * hand.box.size
+    """Whether `seen` is part of `hand`. A weak `hand` that is much smaller may be a finger."""
+    claims = hand.score >= config.strong_score or seen.box.size < 1.5 * hand.box.size
     return claims and are_one_hand(seen, hand, config)
 
 
 def are_one_hand(a: Observation, b: Observation, config: TrackerConfig) -> bool:
-    """The outlines of two hands that touch run together, but each is a clear, whole hand."""
+    """Whether two observations overlap, unless they are two strong hands that only touch."""
     small, large = sorted((a.box.size, b.box.size))
     is_pair = min(a.score, b.score) >= config.pair_score and large < 1.25 * small
     is_pair &= math.dist(a.box[:2], b.box[:2]) > 0.4 * large
@@ -37,7 +37,7 @@ def are_one_hand(a: Observation, b: Observation, config: TrackerConfig) -> bool:
 def match(
     estimates: Sequence[Estimate], observations: Sequence[Observation], config: TrackerConfig
 ) -> dict[int, int]:
-    """The index of each matched estimate's observation. The cheapest pairs are taken first."""
+    """Greedy matching by cost. Maps each matched estimate's index to its observation's."""
     pairs = sorted(
         (cost(estimate, seen, config), row, column)
         for row, estimate in enumerate(estimates)

@@ -42,7 +42,7 @@ class ColorRegions:
 
 @kernel
 def _inherit(boxes: np.ndarray, last_boxes: np.ndarray, last_ids: np.ndarray) -> np.ndarray:
-    """In turn, each box takes the id of the free last box that it overlaps most, or else -1."""
+    """Give each box the id of the unmatched previous box that it overlaps most, or -1."""
     ids, free = np.full(len(boxes), -1), np.ones(len(last_ids), np.bool_)
     for i in range(len(boxes)):
         best, most = -1, 0

@@ -1,4 +1,4 @@
-"""What one frame shows about a track, for the transition to its next state."""
+"""Gathering the evidence that decides a track's next state."""
 
 import math
 
@@ -24,7 +24,7 @@ def gather(
     if not track.state.is_reported:
         return evidence
     evidence = evidence._replace(is_duplicate=_is_duplicate(track, others, config))
-    if is_seen and track.belief > config.doubt_belief and not evidence.is_duplicate:
+    if is_seen and track.belief > config.unestablished_drop_belief and not evidence.is_duplicate:
         return evidence
     return evidence._replace(
         was_clear=track.was_clear,
@@ -34,12 +34,12 @@ def gather(
 
 
 def _is_duplicate(track: Track, others: list[Track], config: TrackerConfig) -> bool:
-    """Of two tracks on one hand or its forearm, the clearer one stays, or else the older."""
+    """Of two tracks on one hand or its forearm, the stronger one stays, or else the older."""
 
     def rank(one: Track) -> tuple[int, ...]:
         return (
             not one.unseen_time,
-            one.seen.score >= config.sure_score,
+            one.seen.score >= config.strong_score,
             round(math.log2(one.seen.box.size)),
             one.is_established,
             -one.id,
@@ -49,7 +49,7 @@ def _is_duplicate(track: Track, others: list[Track], config: TrackerConfig) -> b
         wedge = other.seen.arm(config.forearm_length, spread=0.1).astype(np.float32)
         return cv2.pointPolygonTest(wedge, track.seen.box.center.astype(float), False) > 0
 
-    is_weak = track.seen.score < config.sure_score
+    is_weak = track.seen.score < config.strong_score
     return any(
         are_one_hand(track.predicted if track.unseen_time else track.seen, other.seen, config)
         or (is_weak and is_on_forearm(other))
@@ -59,14 +59,14 @@ def _is_duplicate(track: Track, others: list[Track], config: TrackerConfig) -> b
 
 
 def _is_behind_robot(track: Track, scene: Scene) -> bool:
-    """It is at the robot's outline, and a person still reaches behind that."""
+    """Whether the track is at the robot's outline, with an intrusion reaching behind it."""
     return bool(scene.sample(scene.occluded, track.seen.box, 8).mean() > 64)
 
 
 def _has_arm(
     track: Track, others: list[Track], bgr: np.ndarray, scene: Scene, config: TrackerConfig
 ) -> bool:
-    """An arm holds a track only near where it was seen to lead to the hand, and only its own."""
+    """Whether the track's own forearm is still visible, near where it was found."""
     box = track.seen.box
     if track.arm is None or math.dist(box[:2], track.arm.box[:2]) > config.arm_reach * box.size:
         return False
@@ -77,7 +77,7 @@ def _has_arm(
 
 
 def _has_left(track: Track, bgr: np.ndarray, scene: Scene, config: TrackerConfig) -> bool:
-    """It was at the picture's edge or heading over it, and its colors have gone from there."""
+    """Whether the track has crossed the image border, and its colors are gone from its last box."""
     boxes = track.seen.box, track.estimate.box
     last, expected = (box._replace(angle=0.0).visible(bgr.shape, 16).mean() for box in boxes)
     if expected >= config.inside_share or expected > last:

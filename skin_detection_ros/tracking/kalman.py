@@ -1,7 +1,7 @@
-"""The motion model: a Kalman filter on a velocity that fades (an Ornstein-Uhlenbeck process).
+"""The motion model: a Kalman filter with a decaying velocity (an Ornstein-Uhlenbeck process).
 
-It is solved exactly for any interval, so two short steps equal one long one, and a long gap
-widens the uncertainty without sending the hand off the picture.
+It is solved exactly for any interval, so two short steps equal one long one, and a long gap widens
+the uncertainty without moving the hand out of the image.
 """
 
 import math
@@ -12,10 +12,10 @@ from .config import TrackerConfig
 
 
 class Estimate(NamedTuple):
-    """Points of the picture are complex numbers, x + yj. Both axes have the same covariance."""
+    """Points of the image are complex numbers, x + yj. Both axes have the same covariance."""
 
     position: complex  # pixels
-    velocity: complex  # pixels a second
+    velocity: complex  # pixels per second
     variance: float  # of the position
     covariance: float
     velocity_variance: float
@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
 
     @property
     def deviation(self) -> float:
-        """Pixels by which the position may be off."""
+        """The position's standard deviation, in pixels."""
         return math.sqrt(self.variance)
 
 
@@ -53,7 +53,7 @@ def predict(estimate: Estimate, interval: float, config: TrackerConfig) -> Estim
 
 
 def correct(estimate: Estimate, box: Crop, elapsed: float, config: TrackerConfig) -> Estimate:
-    """The size takes the box's over time, so it moves as far as it does in `elapsed` seconds."""
+    """The Kalman update. The size is low-pass filtered, as if `elapsed` seconds had passed."""
     position, velocity, variance, covariance, velocity_variance, size = estimate
     total, surprise = variance + (config.position_noise * size) ** 2, complex(*box[:2]) - position
     gain, velocity_gain = variance / total, covariance / total

@@ -7,13 +7,13 @@ from .config import TrackerConfig
 
 
 class State(Enum):
-    """In the order in which tracks choose their observations."""
+    """Listed in the order in which tracks are matched to observations."""
 
-    CONFIRMED = auto()  # a hand, seen in this frame
-    OCCLUDED = auto()  # a hand that is not seen, though its arm is
-    LOST = auto()  # a hand that is not seen where it should be
+    CONFIRMED = auto()  # a verified hand, observed in this frame
+    OCCLUDED = auto()  # not observed, but its arm is
+    LOST = auto()  # not observed at its predicted position
     TENTATIVE = auto()  # proposed, and not yet verified
-    REJECTED = auto()  # no hand. It is remembered so that it is not verified over and over
+    REJECTED = auto()  # not a hand; remembered so that it is not verified repeatedly
     REMOVED = auto()
 
     @property
@@ -23,20 +23,20 @@ class State(Enum):
 
 class Evidence(NamedTuple):
     is_seen: bool = False  # in this frame
-    unseen_time: float = 0.0  # seconds for which its place has been in view with no sign of it
+    unseen_time: float = 0.0  # seconds without an observation, not counting blind frames
     belief: float = 0.0
-    is_checked: bool = False  # the verifier has judged it, as it now looks
-    was_established: bool = False  # it has been a hand beyond doubt
-    was_clear: bool = False  # it was so, and plain to the follower, when it was last seen
-    has_arm: bool = False  # its arm is still there, and is no other hand's
-    has_left: bool = False  # it went over the picture's edge
-    is_duplicate: bool = False  # it lies on another track's hand, or under it
+    is_checked: bool = False  # the verifier has run since its pixels last changed
+    was_established: bool = False  # its belief has reached `established_belief` at some time
+    was_clear: bool = False  # it was established and had a strong score when last observed
+    has_arm: bool = False  # its own forearm is still visible
+    has_left: bool = False  # it crossed the image border
+    is_duplicate: bool = False  # it overlaps a stronger track
 
 
 def next_state(
     state: State, evidence: Evidence, release_time: float, config: TrackerConfig
 ) -> State:
-    least = config.drop_belief if evidence.was_established else config.doubt_belief
+    least = config.drop_belief if evidence.was_established else config.unestablished_drop_belief
     is_disproved = evidence.belief <= least
     if evidence.is_duplicate and (is_disproved or not evidence.was_established):
         return State.REMOVED

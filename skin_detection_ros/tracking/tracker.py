@@ -1,4 +1,4 @@
-"""The tracker: predict, follow, associate, search and verify, then move each track's state on."""
+"""The tracker: predict, detect, associate, search and verify, then update each track's state."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -15,7 +15,7 @@ from ..detection.observation import Observation, distinct, is_same, with_skeleto
 from ..geometry import skeleton
 from ..geometry.crops import Crop, angle_of
 from ..geometry.frame import Frame
-from ..scene.change import Scene, grown
+from ..scene.change import Scene, dilated
 from . import appearance, belief, evidence, kalman
 from .appearance import Snapshot
 from .association import is_part_of, match
@@ -29,9 +29,9 @@ from .verification import staged, verdict
 class Tracker:
     def __init__(self, scene: Scene, ids: Iterator[int], config: TrackerConfig) -> None:
         self.tracks: list[Track] = []
-        self.hands = scene.blank()  # the thumbnail's mask of the hands that are seen
+        self.hands = scene.blank()  # the thumbnail's mask of the confirmed hands
         self._scene, self._ids, self._config = scene, ids, config
-        self._attention = search.Attention(scene.shape, scene.small.shape)
+        self._search_map = search.SearchMap(scene.shape, scene.small.shape)
         self._scheduler = Scheduler(config)
         self._checks: dict[Track, Iterator[None]] = {}  # the verifications under way
         self._survey: Iterator[None] | None = None  # the survey under way
@@ -44,18 +44,18 @@ class Tracker:
     def update(
         self, frame: Frame, detectors: Detectors, release_time: float, posed: Collection[int] = ()
     ) -> None:
-        """The scene must have seen the frame. Tracks whose ids are `posed` get landmarks now."""
+        """Call after `Scene.observe`. Tracks whose ids are in `posed` get new landmarks now."""
         interval = 0.0 if math.isnan(self._now) else frame.stamp - self._now
         self._frame, self._now = frame, frame.stamp
         self._detectors, self._release_time = detectors, release_time
-        if self._scene.is_blind:  # there is no evidence, so nothing ends and no clock runs
+        if self._scene.is_blind:  # without evidence, no track ends and no timer advances
             return
         self._predict(interval)
         spent = self._follow(self.reported)
         if self._scene.is_new_view:
-            self._search_everywhere()
+            self._full_search()
         else:
-            self._notice(interval)
+            self._update_search_map(interval)
             self._scheduler.run(self._tasks, interval, spent)
         self._advance(self.tracks)
         seen = self._in(State.CONFIRMED)
@@ -78,16 +78,19 @@ class Tracker:
                 track.estimate = kalman.predict(track.estimate, interval, config)
             if track.state == State.OCCLUDED:
                 track.unseen_time = max(track.unseen_time - config.arm_credit * interval, 0)
-            elif not (track.is_vouched_for and track.is_checked):
+            elif not (track.is_reverified and track.is_checked):
                 track.unseen_time += interval
             if not track.state.is_reported:
                 track.belief *= math.exp(-interval / config.belief_memory)
 
     def _follow(self, tracks: list[Track]) -> float:
-        """Look at each track whose pixels have changed. Returns the cost."""
+        """Run the follower on each track whose pixels have changed. Returns the nominal cost."""
         config, bgr, observations, changed = self._config, self._frame.bgr, [], []
         for track in tracks:
-            is_still = track.looked and track.looked.changed_share(bgr) < config.changed_share
+            is_still = (
+                track.last_snapshot
+                and track.last_snapshot.changed_share(bgr) < config.changed_share
+            )
             # A hand of the table's color may leave with hardly a change.
             if not is_still or (track.state == State.CONFIRMED and self._is_empty(track.seen)):
                 window = self._window(track)
@@ -100,19 +103,19 @@ class Tracker:
             if track.state in (State.CONFIRMED, State.TENTATIVE) and track.seen_at < self._now:
                 self._carry(track)
             box = track.seen.box if track.seen_at == self._now else track.predicted.box
-            track.looked, track.changed_at = Snapshot.take(bgr, box), self._now
+            track.last_snapshot, track.changed_at = Snapshot.take(bgr, box), self._now
             if track.state.is_reported:
                 track.is_checked = False
         return len(changed) * config.follow_cost
 
     def _window(self, track: Track) -> Crop:
-        """It widens as the track's place is less certain, or if color alone has carried it."""
-        box, most = track.estimate.box, self._config.most_widening * track.estimate.size
-        widening = most if track.seen.is_rough and track.palette else track.estimate.deviation
+        """The search window, which grows with position uncertainty and after color tracking."""
+        box, most = track.estimate.box, self._config.max_widening * track.estimate.size
+        widening = most if track.seen.is_coarse and track.palette else track.estimate.deviation
         return box._replace(size=CONTEXT * box.size + min(widening, most))
 
     def _carry(self, track: Track) -> None:
-        """Follow by its colors a hand that the follower has missed."""
+        """Fall back to color tracking for a hand that the follower has missed."""
         if track.palette is None or track.belief <= 0:
             return
         carried = appearance.carry(self._frame.bgr, self._scene, track.predicted, track.palette)
@@ -121,7 +124,7 @@ class Tracker:
             self._observe(track, carried._replace(score=self._config.start_score))
 
     def _associate(self, observations: list[Observation], heat: HeatMap | None = None) -> None:
-        """Confirmed tracks choose first. What no track takes may start one."""
+        """Match confirmed tracks first. Unmatched observations may start new tracks."""
         config = self._config
         for state in State:
             tracks = self._in(state)
@@ -131,29 +134,29 @@ class Tracker:
                     tracks[row].context = belief.context(heat, observations[n].box, config)
             taken = [n for row, n in matches.items() if self._offer(tracks[row], observations[n])]
             observations = [seen for n, seen in enumerate(observations) if n not in taken]
-            if state == State.CONFIRMED:  # a part of a known hand is no other hand
+            if state == State.CONFIRMED:  # drop parts of hands that are already matched
                 observations = [s for s in observations if not self._is_known(s, only_seen=True)]
         for seen in observations:
             context = belief.context(heat, seen.box, config) if heat else 0.0
             if seen.score >= config.start_score or context > 0:
                 track = Track(kalman.initiate(seen.box, config), seen, self._now, self._now)
                 track.context = context
-                track.promise = self._promise(seen)
+                track.proposal_logit = self._proposal_logit(seen)
                 self.tracks.append(track)
 
     def _offer(self, track: Track, seen: Observation) -> bool:
-        """Whether the track takes its match. A weak one needs the hand's colors too."""
-        if track.seen_at == self._now and not track.seen.is_rough:
+        """Accept or reject a match. A weak observation must also have the hand's colors."""
+        if track.seen_at == self._now and not track.seen.is_coarse:
             return is_same(track.seen.box, seen.box)
         config = self._config
         if not track.state.is_reported:
             takes = seen.score >= config.start_score or track.context > 0
         elif track.state == State.CONFIRMED:
-            takes = seen.score >= config.sure_score or self._has_colors(track, seen)
+            takes = seen.score >= config.strong_score or self._has_colors(track, seen)
         else:
-            is_sure = seen.score >= config.sure_score and self._has_colors(track, seen)
-            takes = is_sure or seen.score >= config.recover_score
-        if takes and track.state.is_reported and seen.score < config.sure_score:
+            is_confident = seen.score >= config.strong_score and self._has_colors(track, seen)
+            takes = is_confident or seen.score >= config.recover_score
+        if takes and track.state.is_reported and seen.score < config.strong_score:
             takes = not self._is_empty(seen)
         if takes:
             self._observe(track, seen)
@@ -169,18 +172,19 @@ class Tracker:
             points = track.pose.points + (box.center - track.seen.box.center)
             track.pose = track.pose._replace(points=points)
             seen = seen._replace(box=box._replace(angle=track.seen.box.angle))
-        if track.state != State.CONFIRMED or seen.is_rough:  # it may have gone to something else
+        # The track may have jumped to another object.
+        if track.state != State.CONFIRMED or seen.is_coarse:
             track.is_established = False
         track.was_clear = track.is_established and seen.score >= config.recover_score
-        track.is_vouched_for = False
+        track.is_reverified = False
         track.seen, track.seen_at, track.unseen_time = seen, self._now, 0.0
         if not track.state.is_reported:
-            track.promise = self._promise(seen)
+            track.proposal_logit = self._proposal_logit(seen)
             if track.checked and track.checked.changed_share(self._frame.bgr) > config.retry_share:
                 track.is_checked = False
 
     def _is_empty(self, seen: Observation) -> bool:
-        """Whether it lies on the empty cell, which may have a hand's colors."""
+        """Whether an observation lies on the empty cell, which may have a hand's colors."""
         return appearance.empty_share(self._scene, seen) > self._config.empty_share
 
     def _has_colors(self, track: Track, seen: Observation) -> bool:
@@ -191,28 +195,28 @@ class Tracker:
         return appearance.color_support(self._frame.bgr, self._scene, seen, track.palette)
 
     def _is_known(self, seen: Observation, only_seen: bool = False) -> bool:
-        """Whether it is a part of a confirmed hand, or of one that is seen in this frame."""
+        """Whether `seen` is part of a confirmed hand; with `only_seen`, one in this frame."""
         hands = [t for t in self._in(State.CONFIRMED) if t.seen_at == self._now or not only_seen]
         return any(is_part_of(seen, track.seen, self._config) for track in hands)
 
     def _prior(self, seen: Observation) -> float:
         return belief.prior(self._frame.bgr, self._scene, seen, self._detectors.skin, self._config)
 
-    def _promise(self, seen: Observation) -> float:
-        return self._prior(seen) + self._config.most_context * self._attention.warmth(seen.box)
+    def _proposal_logit(self, seen: Observation) -> float:
+        return self._prior(seen) + self._config.max_context * self._search_map.recent_heat(seen.box)
 
-    def _notice(self, interval: float) -> None:
-        """Point the search at motion and at skin color, away from the known hands."""
-        scene, free = self._scene, ~grown(self.hands, 3)
+    def _update_search_map(self, interval: float) -> None:
+        """Raise the search priority at motion and skin color, away from tracked hands."""
+        scene, free = self._scene, ~dilated(self.hands, 3)
         self._skin = cv2.compare(look_up(self._detectors.skin, scene.small), 0.0, cv2.CMP_GT) & free
-        self._attention.notice(moving := scene.moving & free, self._skin, self.hands, interval)
+        self._search_map.accumulate(moving := scene.moving & free, self._skin, self.hands, interval)
         if cv2.countNonZero(moving) > self._config.changed_share / 4 * moving.size:
             self._moved_at = self._now
 
     def _tasks(self) -> Iterator[Task]:
         config, now = self._config, self._now
         yield Task(
-            min(self._attention.urgency, config.search_priority), config.search_cost, self._search
+            min(self._search_map.urgency, config.search_priority), config.search_cost, self._search
         )
         for track in self._in(State.CONFIRMED):
             if track.changed_at > track.posed_at:
@@ -227,7 +231,7 @@ class Tracker:
         for track in self._in(State.CONFIRMED, State.LOST, State.OCCLUDED, State.TENTATIVE):
             priority = belief.check_priority(track, now, config)
             urgent = track.state == State.TENTATIVE and track.checked is None
-            urgent &= track.promise > config.urgent_promise and not self._is_known(track.seen)
+            urgent &= track.proposal_logit > config.urgent_logit and not self._is_known(track.seen)
             if track in self._checks:
                 resume = partial(self._continue_check, track)
                 yield Task(config.resume_boost * priority, config.verify_cost, resume, True, urgent)
@@ -236,7 +240,7 @@ class Tracker:
                 yield Task(priority, cost, partial(self._start_check, track), False, urgent)
 
     def _search(self) -> None:
-        scene, window = self._scene, self._attention.take()
+        scene, window = self._scene, self._search_map.take()
         found = self._detectors.follower.detect(self._frame.bgr, *window)
         arms = appearance.arms(scene, [track.seen for track in self._in(State.CONFIRMED)])
         colored, score = self._skin & scene.foreground & ~arms, self._config.start_score
@@ -254,16 +258,16 @@ class Tracker:
             self._survey = None
 
     def _run_survey(self) -> Iterator[None]:
-        """It takes several frames, so each track is judged where it was at the start."""
+        """The survey spans several frames, so it scores each track's box from its first frame."""
         config = self._config
         boxes = {track: track.seen.box for track in self.tracks}
         heat = yield from staged(self._detectors.verifier.survey(self._frame.bgr))
-        self._attention.surveyed(heat)
+        self._search_map.surveyed(heat)
         for track, box in boxes.items():
             before, track.context = track.context, belief.context(heat, box, config)
-            if not track.state.is_reported:  # a hand may have come there since
+            if not track.state.is_reported:  # a hand may have arrived there since
                 track.context = max(track.context, 0)
-                track.is_checked &= track.context < before + config.most_context / 2
+                track.is_checked &= track.context < before + config.max_context / 2
         known = [box for track, box in boxes.items() if track.state == State.CONFIRMED]
         new = [
             s
@@ -273,40 +277,43 @@ class Tracker:
         self._associate(new, heat)
         self._advance(self._in(State.REJECTED))
 
-    def _search_everywhere(self) -> None:
-        """As for a first frame. What was known is verified again, and all else is forgotten."""
+    def _full_search(self) -> None:
+        """Search the whole image. Reported tracks are verified again, and the rest dropped."""
         config, bgr = self._config, self._frame.bgr
         self.tracks, self._checks, self._survey = self.reported, {}, None
         self._surveyed_at, (*_, heat) = self._now, self._detectors.verifier.survey(bgr)
         assert heat
-        self._attention.surveyed(heat)
+        self._search_map.surveyed(heat)
         for track in self._in(State.CONFIRMED):
             if track.seen_at == self._now:
                 track.belief, track.context = 0.0, belief.context(heat, track.seen.box, config)
                 list(self._verify(track))
         self._advance(self.tracks)
-        self._associate(search.everywhere(self._detectors.follower, bgr, heat), heat)
+        self._associate(search.full_search(self._detectors.follower, bgr, heat), heat)
         checks, is_hand = 0, False
-        for track in sorted(self._in(State.TENTATIVE), key=lambda track: -track.promise):
+        for track in sorted(self._in(State.TENTATIVE), key=lambda track: -track.proposal_logit):
             if self._is_known(track.seen):
                 self.tracks.remove(track)
             elif (checks < config.full_search_checks or is_hand) and (
-                track.promise > config.hopeless_promise
+                track.proposal_logit > config.min_proposal_logit
             ):
-                track.looked = Snapshot.take(bgr, track.seen.box)
+                track.last_snapshot = Snapshot.take(bgr, track.seen.box)
                 list(self._verify(track))
                 self._advance([track])
                 checks, is_hand = checks + 1, track.state == State.CONFIRMED
 
     def _start_check(self, track: Track) -> None:
-        """A proposal is first looked at closely, which centers it and weeds out most."""
+        """Start verifying a track. A proposal is first detected again, which rejects most false
+        ones.
+        """
         if track.state == State.TENTATIVE:
-            is_rough = track.seen.is_rough and (track.seen_at == self._now or track.context > 0)
-            track.seen_at = min(track.seen_at, self._now - 1)  # so the close look replaces it
+            is_coarse = track.seen.is_coarse and (track.seen_at == self._now or track.context > 0)
+            # So that the new detection replaces it.
+            track.seen_at = min(track.seen_at, self._now - 1)
             self._follow([track])
-            is_there = track.seen_at == self._now or is_rough
+            is_there = track.seen_at == self._now or is_coarse
             if not is_there or self._is_known(track.seen):
-                track.belief, track.checked, track.is_checked = -1.0, track.looked, True
+                track.belief, track.checked, track.is_checked = -1.0, track.last_snapshot, True
                 self._advance([track])
                 return
         self._checks[track] = self._verify(track)
@@ -316,12 +323,12 @@ class Tracker:
         if next(self._checks[track], True):
             del self._checks[track]
             if track.state == State.TENTATIVE and track.belief >= self._config.confirm_belief:
-                if track.seen_at < self._now:  # it has moved on while it was verified
+                if track.seen_at < self._now:  # it may have moved during the verification
                     self._follow([track])
                 self._advance([track])
 
     def _verify(self, track: Track) -> Iterator[None]:
-        """The first step only takes the picture. Each other one is a stage of the verifier."""
+        """The first step captures the crop, and each later one runs a verifier stage."""
         config, bgr, started = self._config, self._frame.bgr, self._now
         seen = track.seen if track.state != State.LOST else track.predicted
         box = seen.box._replace(size=math.sqrt(seen.box.size * track.estimate.size))
@@ -338,11 +345,11 @@ class Tracker:
         if track.state == State.LOST and track.seen_at < started:
             rivals = (other.seen.box for other in self._in(State.CONFIRMED))
             is_alone = not any(map(box.touches, rivals))
-            track.is_vouched_for = logit >= config.confirm_belief and is_alone
-            track.unseen_time *= not track.is_vouched_for
+            track.is_reverified = logit >= config.confirm_belief and is_alone
+            track.unseen_time *= not track.is_reverified
         track.checked_at, track.checked = started, snapshot
-        # What only color holds, and the verifier denies, is asked about again though it rests.
-        is_settled = track.changed_at <= started and not (seen.is_rough and logit < 0)
+        # A track with only color support and a negative result is checked again even at rest.
+        is_settled = track.changed_at <= started and not (seen.is_coarse and logit < 0)
         track.is_checked = is_settled or not track.state.is_reported
 
     def _find_pose(self, track: Track) -> None:
@@ -352,20 +359,22 @@ class Tracker:
             track.posed_at = self._now
 
     def _learn(self, track: Track) -> None:
-        """Colors are renewed only from a hand that is clearly seen, so that they can't drift."""
+        """Update the color model and arm, only from a strong observation, to avoid drift."""
         scene, bgr, seen = self._scene, self._frame.bgr, track.seen
         if track.pose:
             angle = angle_of(skeleton.direction(track.pose.points))
             seen = track.seen = seen._replace(box=seen.box._replace(angle=angle))
-        scene.doubt(appearance.footprints(scene, [seen]))
-        if seen.score >= self._config.sure_score and (scene.adapting or scene.is_new_view):
+        scene.invalidate(appearance.footprints(scene, [seen]))
+        if seen.score >= self._config.strong_score and (scene.adapting or scene.is_new_view):
             fine = with_skeleton(seen, track.pose.points, 1.0) if track.pose else seen
             self._learn_colors(track, fine)
             track.arm = appearance.find_arm(bgr, scene, seen.box, bool(track.pose)) or track.arm
 
     def _has_new_colors(self, track: Track) -> bool:
-        """Whether a hand that is clearly seen has moved into other light."""
-        if track.seen.score < self._config.sure_score or not self._scene.adapting:
+        """Whether a strongly detected hand no longer fits its color model, as the light has
+        changed.
+        """
+        if track.seen.score < self._config.strong_score or not self._scene.adapting:
             return False
         return self._color_support(track, track.seen) < self._config.renewal_support
 
@@ -383,7 +392,7 @@ class Tracker:
             track.state = next_state(old, shown, self._release_time, config)
             if old == State.TENTATIVE and track.state == State.CONFIRMED:
                 track.id = self._inherit_id(track) or next(self._ids)
-            elif track.state == State.OCCLUDED:  # it stays where it went under
+            elif track.state == State.OCCLUDED:  # freeze it where it was last observed
                 place = complex(*track.seen.box[:2])
                 track.estimate = track.estimate._replace(position=place, velocity=0j)
             elif track.state == State.REJECTED:
@@ -392,14 +401,14 @@ class Tracker:
                 track.was_established = False
                 self._checks.pop(track, None)
         rejected = sorted(self._in(State.REJECTED), key=lambda track: track.seen_at)
-        forgotten = rejected[: -config.most_rejected]
+        forgotten = rejected[: -config.max_rejected]
         self.tracks = [t for t in self.tracks if t.state != State.REMOVED and t not in forgotten]
         self._checks = {t: steps for t, steps in self._checks.items() if t in self.tracks}
 
     def _inherit_id(self, track: Track) -> int:
-        """The id of the unseen hand that a new one turns out to be, which then ends; or else 0."""
+        """If a new track matches an unobserved one, remove that and return its id. Otherwise 0."""
         unseen = [t for t in self._in(State.LOST, State.OCCLUDED) if t.seen_at < self._now]
-        # Another hand that passes by says nothing of one whose arm is still there.
+        # An occluded track is taken over only by a hand at its own position.
         unseen = [t for t in unseen if t.state == State.LOST or t.seen.box.touches(track.seen.box)]
         for row in match([other.estimate for other in unseen], [track.seen], self._config):
             unseen[row].state = State.REMOVED

@@ -1,4 +1,4 @@
-"""Asking the verifier about a track, a stage at a time."""
+"""Running the verifier on a track, one stage at a time."""
 
 from collections.abc import Generator, Iterator
 from typing import TypeVar
@@ -33,8 +33,13 @@ def verdict(
 ) -> Generator[None, None, float]:
     """The log odds that a box holds a hand. Landmarks are tried only where they would decide."""
     seen = track.seen
-    opinion = yield from staged(detectors.verifier.steps(bgr, box))
-    logit = opinion.logit + detectors.exemplars.logit(opinion.appearance) + prior + track.context
+    verification = yield from staged(detectors.verifier.steps(bgr, box))
+    logit = (
+        verification.logit
+        + detectors.exemplars.logit(verification.appearance)
+        + prior
+        + track.context
+    )
     shortfall = config.confirm_belief - belief.updated(track, logit, config)
     if track.state == State.TENTATIVE and 0 < shortfall <= config.pose_weight:
         yield

@@ -1,1 +1,1 @@
-"""The other papers' methods."""
+"""The baseline methods from the other papers: fixed shapes, AdaBoost and the texture SVM."""

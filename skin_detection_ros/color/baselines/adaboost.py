@@ -14,7 +14,7 @@ _STEP = 5
 
 
 class AdaBoost(NamedTuple):
-    """One stump a feature."""
+    """One decision stump per feature."""
 
     thresholds: np.ndarray  # (6,)
     votes: np.ndarray  # (6, 2): at or under the threshold, and over it
@@ -35,7 +35,7 @@ class AdaBoost(NamedTuple):
         return np.dstack([means, np.maximum(moments[..., 6:] / share - means**2, 0)])
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
-        """A vote of 0 lies at the default confirm_threshold."""
+        """Scaled so that a vote of 0 equals the default confirm_threshold."""
         votes = np.where(features > self.thresholds, self.votes[:, 1], self.votes[:, 0])
         return math.log(1.9) + 2 * votes.sum(axis=1)
 

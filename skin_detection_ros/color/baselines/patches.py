@@ -1,4 +1,4 @@
-"""What the patch methods share: 20x20 patches that overlap, and a smooth mask from their scores."""
+"""Shared by the patch methods: overlapping 20x20 patches, and a mask interpolated from scores."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -16,7 +16,7 @@ from ..table import look_up
 PATCH = 20
 _SAMPLES = 12  # training patches per class and image
 _DROPPED = -4.0  # the score of a patch with no skin color
-_REGION_SHARE = 0.35  # of a region must score as skin for all of it to be kept
+_REGION_SHARE = 0.35  # a region is kept whole if this share of it is classified as skin
 
 
 class Describer(Protocol):
@@ -87,7 +87,7 @@ class PatchSegmenter:
 def sample_patches(
     pictures: Iterable[tuple[np.ndarray, np.ndarray]], describer: Describer, gate: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Features (n, m) and booleans (n,) for skin, of a few skin-colored patches a picture."""
+    """Training features (n, m) and skin labels (n,), from a few skin-colored patches per image."""
     rng, features, is_skin = np.random.default_rng(0), [], []
     for bgr, labels in pictures:
         side = block_side(bgr.shape)
@@ -104,6 +104,6 @@ def sample_patches(
     if min(is_skin.count(True), is_skin.count(False)) < 5:
         raise InputError(
             f"There are too few {PATCH}x{PATCH} patches of skin, or of skin-colored background. "
-            "Add pictures with larger hands, and with wood or cardboard."
+            "Add images with larger hands, and with wood or cardboard."
         )
     return np.vstack(features), np.array(is_skin)

@@ -10,7 +10,7 @@ from ...io.archive import Arrays, checked
 REFERENCE_LUMA = 150.0
 _LUMA = np.array([0.114, 0.587, 0.299])
 _EDGE_ODDS, _STEEPNESS = math.log(1.9), 4.0  # the edge lies at the default confirm_threshold
-_GRID = 2  # levels a cell, for the KL ellipse
+_GRID = 2  # grid step of the KL ellipse, in 8-bit levels
 
 
 def chroma(bgr: np.ndarray) -> np.ndarray:
@@ -65,9 +65,9 @@ BOX = _box(np.array([0.32, 0.50]) * 255, np.array([0.52, 0.67]) * 255)  # the KL
 
 
 def fit_shape(method: str, bgr: np.ndarray, skin: np.ndarray, nonskin: np.ndarray) -> Shape:
-    """Fit to colors (n, 3) with their counts (n,) in each class.
+    """Fit a shape to colors (n, 3), given each color's count (n,) in the two classes.
 
-    Each method has one free size. It gets the value that parts the two classes best.
+    Each method has one size parameter, which is chosen to separate the classes best.
     """
     if method == "ellipse":
         return ELLIPSE
@@ -101,7 +101,9 @@ def fit_gaussian(points: np.ndarray, counts: np.ndarray, reach: float) -> Shape:
 
 
 def fit_kl_ellipse(points: np.ndarray, counts: np.ndarray, least: float) -> Shape:
-    """Each grid cell counts once, if it has this share of the fullest cell's count."""
+    """Fit to the grid cells whose count is at least `least` times the largest, each weighted
+    equally.
+    """
     edges = np.arange(0, 257, _GRID)
     filled = np.histogram2d(points[:, 0], points[:, 1], bins=(edges, edges), weights=counts)[0]
     cells = (np.argwhere(filled >= least * filled.max()) + 0.5) * _GRID

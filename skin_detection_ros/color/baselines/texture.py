@@ -15,9 +15,9 @@ from .patches import patch_histograms
 
 PATTERNS = 10
 _STEP = 10
-_SAMPLES = 400  # of each class; the time a frame grows with the support vectors
+_SAMPLES = 400  # per class; inference time grows with the number of support vectors
 _PENALTY = 3.0
-WIDTHS = (1.0, 1.5, 0.7, 0.5)  # of each boosting round's kernel, in standard deviations
+WIDTHS = (1.0, 1.5, 0.7, 0.5)  # kernel width of each boosting round, in standard deviations
 # A pattern is the count of its ones if they form one arc, and 9 otherwise.
 _KINDS = np.array(
     [n.bit_count() if (n ^ (n >> 1 | n << 7 & 255)).bit_count() <= 2 else 9 for n in range(256)],
@@ -52,7 +52,7 @@ def _codes(padded: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Texture:
-    """Describes a patch by the roots of two histograms: patterns, and likeliest components."""
+    """Patch features: square roots of the LBP histogram and the mixture-component histogram."""
 
     mixture: Mixture
     step = _STEP
@@ -73,10 +73,10 @@ class Texture:
 
 @dataclass(frozen=True)
 class TextureSvm(Texture):
-    """A weighted sum of Gaussian-kernel SVMs, one a boosting round."""
+    """A weighted sum of RBF SVMs, one per boosting round."""
 
     vectors: np.ndarray  # (n, features): every round's support vectors
-    gammas: np.ndarray  # (n,): that of each vector's round
+    gammas: np.ndarray  # (n,): the kernel's gamma for each support vector
     weights: np.ndarray  # (n,)
     bias: float
 
@@ -95,7 +95,7 @@ class TextureSvm(Texture):
         return named(f"{prefix}_mixture", self.mixture) | own
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
-        """A margin of 0 lies at the default confirm_threshold."""
+        """Scaled so that a margin of 0 equals the default confirm_threshold."""
         return math.log(1.9) + 2 * margins(
             features, self.vectors, self.gammas, self.weights, self.bias
         )
@@ -115,7 +115,7 @@ def margins(
 def fit_svms(
     features: np.ndarray, is_skin: np.ndarray, rounds: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """The arguments of `margins`. The first round's width is the samples' standard deviation."""
+    """Boost SVMs, and return the arguments for `margins`."""
     from sklearn.svm import SVC
 
     rng, truth = np.random.default_rng(0), np.where(is_skin, 1, -1)

@@ -1,1 +1,1 @@
-"""The empty cell as a reference, and what differs from it. Pictures here are thumbnails."""
+"""Background subtraction against a reference of the empty cell. All images are thumbnails."""

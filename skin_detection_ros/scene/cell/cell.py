@@ -1,4 +1,4 @@
-"""The reference's life: learnt from the first frames or read from its file, and taken anew."""
+"""The reference's life cycle: learned from the first frames or loaded, recaptured, and stored."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,12 @@ import numpy as np
 from ...errors import InputError
 from ...result import Status, Verdict
 from . import view
+from .detector import Change, ChangeDetector, Thumbnails, smoothed
 from .reference import Reference
-from .watch import Change, Sighting, Watch, smoothed
 
-_STORED_AT = 15  # frames, by when the noise has averaged out and depth has begun
-_LEAST_VALID = 0.25  # of the reference's depth must be there
-_MOST_SCALE = 1.15  # by which most of the depth may differ from the reference's
+_STORED_AT = 15  # frames until the reference is stored, so that noise has averaged out
+_MIN_VALID = 0.25  # share of the reference's depth pixels that must be valid and agree
+_MAX_SCALE = 1.15  # largest depth ratio to the reference that counts as agreeing
 _NO_DEPTH = Verdict(Status.DEGRADED, "most of the depth is missing; check the depth sensor")
 _WRONG_DEPTH = Verdict(
     Status.DEGRADED,
@@ -27,53 +27,55 @@ class Stored(NamedTuple):
 
 class Cell:
     def __init__(self) -> None:
-        self._watch: Watch | None = None
+        self._detector: ChangeDetector | None = None
         self._stored = Stored()
-        self._latest: Sighting | None = None
+        self._latest: Thumbnails | None = None
         self._is_unstored = False
 
     def use(self, stored: Stored) -> None:
-        """Take up a file that has just been named. If there is none yet, it gets what is known."""
+        """Switch to a new `reference_file`. If it does not exist yet, it is written later."""
         if stored is not self._stored:
             self._stored, self._is_unstored = stored, stored.reference is None
             if stored.reference:
-                self._watch = Watch(stored.reference.copy(), _STORED_AT)
+                self._detector = ChangeDetector(stored.reference.copy(), _STORED_AT)
 
     def skip(self, interval: float) -> None:
         self._latest = None
-        if self._watch:
-            self._watch.skip(interval)
+        if self._detector:
+            self._detector.skip(interval)
 
     def check_depth(self, depth: np.ndarray) -> Verdict | None:
-        """A fault of the whole depth picture."""
-        if not self._watch or depth.shape != self._watch.reference.depth.shape:
+        """Check the depth image as a whole against the reference."""
+        if not self._detector or depth.shape != self._detector.reference.depth.shape:
             return None
-        now, before = depth[::5, ::5], self._watch.reference.depth[::5, ::5]
+        now, before = depth[::5, ::5], self._detector.reference.depth[::5, ::5]
         ratios = now[both := (now > 0) & (before > 0)] / before[both]
-        if len(ratios) < _LEAST_VALID * np.count_nonzero(before):
+        if len(ratios) < _MIN_VALID * np.count_nonzero(before):
             return _NO_DEPTH
-        agrees = np.count_nonzero((ratios < _MOST_SCALE) & (ratios > 1 / _MOST_SCALE))
-        return _WRONG_DEPTH if agrees < _LEAST_VALID * len(ratios) else None
+        agrees = np.count_nonzero((ratios < _MAX_SCALE) & (ratios > 1 / _MAX_SCALE))
+        return _WRONG_DEPTH if agrees < _MIN_VALID * len(ratios) else None
 
-    def observe(self, sighting: Sighting, interval: float, is_fit: bool, adapting: bool) -> Change:
-        """Only a frame that `is_fit` can become the reference, or teach it."""
-        self._latest = sighting if is_fit else None
-        nothing = Change([], np.zeros_like(sighting.watched), None, None)
-        if self._watch and self._watch.reference.color.shape != sighting.color.shape:
+    def observe(
+        self, thumbnails: Thumbnails, interval: float, is_usable: bool, adapting: bool
+    ) -> Change:
+        """Compare a frame with the reference. Only a usable frame can initialize or update it."""
+        self._latest = thumbnails if is_usable else None
+        nothing = Change([], np.zeros_like(thumbnails.watched), None, None)
+        if self._detector and self._detector.reference.color.shape != thumbnails.color.shape:
             if self._stored.path:
                 return nothing._replace(fault=view.OTHER_SHAPE)
-            self._watch = None
-        if not self._watch:
-            if not is_fit:
+            self._detector = None
+        if not self._detector:
+            if not is_usable:
                 return nothing
-            self._watch = Watch(_reference_of(sighting))
-        return self._watch.observe(sighting, interval, is_fit, adapting)
+            self._detector = ChangeDetector(_reference_of(thumbnails))
+        return self._detector.observe(thumbnails, interval, is_usable, adapting)
 
     def store_once(self) -> Verdict | None:
         """Write a missing file once the reference has settled. Returns the fault if that fails."""
-        if self._is_unstored and self._watch and self._watch.frames > _STORED_AT:
+        if self._is_unstored and self._detector and self._detector.frames > _STORED_AT:
             try:
-                self._store(self._watch.reference)
+                self._store(self._detector.reference)
             except InputError as error:
                 return Verdict(Status.DEGRADED, str(error))
         return None
@@ -87,7 +89,7 @@ class Cell:
             )
         reference = _reference_of(self._latest)
         self._store(reference)
-        self._watch, self._is_unstored = Watch(reference), True
+        self._detector, self._is_unstored = ChangeDetector(reference), True
 
     def _store(self, reference: Reference) -> None:
         if self._stored.path:
@@ -95,15 +97,19 @@ class Cell:
         self._is_unstored = False
 
     def forget(self) -> None:
-        """A reference that has a file is kept."""
-        watch, self._latest = self._watch, None
-        self._watch = Watch(watch.reference, watch.frames) if watch and self._stored.path else None
+        """Reset the state. The reference is kept only if it has a file."""
+        detector, self._latest = self._detector, None
+        self._detector = (
+            ChangeDetector(detector.reference, detector.frames)
+            if detector and self._stored.path
+            else None
+        )
 
 
-def _reference_of(sighting: Sighting) -> Reference:
-    reference = Reference.of(smoothed(sighting.color))
-    if sighting.depth is not None:
-        reference.depth[:] = sighting.depth
-    if sighting.robot is not None:
-        reference.known[sighting.robot > 0] = reference.depth[sighting.robot > 0] = 0
+def _reference_of(thumbnails: Thumbnails) -> Reference:
+    reference = Reference.of(smoothed(thumbnails.color))
+    if thumbnails.depth is not None:
+        reference.depth[:] = thumbnails.depth
+    if thumbnails.robot is not None:
+        reference.known[thumbnails.robot > 0] = reference.depth[thumbnails.robot > 0] = 0
     return reference

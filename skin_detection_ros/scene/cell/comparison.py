@@ -24,16 +24,16 @@ class Texture(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    color: np.ndarray  # the frame's, laid over the reference
+    color: np.ndarray  # the frame, aligned to the reference
     depth: np.ndarray | None
-    gain: np.ndarray  # (3,): the exposure
-    rows: np.ndarray  # (h,): the flicker
+    gain: np.ndarray  # (3,): exposure gain per channel
+    rows: np.ndarray  # (h,): flicker gain per row
     alignment: Alignment
-    details: tuple[np.ndarray, np.ndarray]  # the frame's as it came, and the reference's
-    differs: np.ndarray  # masks: of any difference in color, shadows too
-    other: np.ndarray  # of another hue
-    raised: np.ndarray  # of what is nearer
-    changed: np.ndarray  # of the things, by color or by depth
+    details: tuple[np.ndarray, np.ndarray]  # high-pass of the unaligned frame, and of the reference
+    differs: np.ndarray  # mask of any color difference, including shadows
+    other: np.ndarray  # mask of a different hue
+    raised: np.ndarray  # mask of nearer depth
+    changed: np.ndarray  # the foreground mask, from color and depth
 
 
 def compare(
@@ -43,23 +43,26 @@ def compare(
     texture: Texture,
     hidden: np.ndarray,
     ignored: np.ndarray,
-    disturbed: np.ndarray,
+    last_changed: np.ndarray,
     last_gain: np.ndarray,
 ) -> Comparison:
-    """Nothing differs where the cell is `hidden`. The frame is not aligned by what is `ignored`,
-    and its light is not judged by what was `disturbed` in the last frame."""
-    gain = color_change.exposure(color, reference.color, disturbed | hidden, last_gain)
+    """`hidden` pixels are never foreground, and `ignored` ones are not used for alignment.
+
+    `last_changed` is the previous foreground, which is left out of the light estimates.
+    """
+    gain = color_change.exposure(color, reference.color, last_changed | hidden, last_gain)
     luma = log_luma(color, gain)
     details = detail(luma), texture.detail
-    alignment = align(*details, ignored, disturbed)
+    alignment = align(*details, ignored, last_changed)
     color, aligned = shifted(color, alignment.shift), shifted(luma, alignment.shift)
     textures = details if aligned is luma else (detail(aligned), details[1])
-    rows = color_change.flicker(ratio := aligned - texture.luma, disturbed | hidden)
-    classes = color_change.classify(color, reference.color, gain, rows, disturbed)
-    if rim := math.ceil(np.abs(alignment.shift).max() - 0.15):  # which has moved out of view
+    rows = color_change.flicker(ratio := aligned - texture.luma, last_changed | hidden)
+    classes = color_change.classify(color, reference.color, gain, rows, last_changed)
+    # The border that the shift has moved out of view.
+    if rim := math.ceil(np.abs(alignment.shift).max() - 0.15):
         classes[:rim] = classes[-rim:] = classes[:, :rim] = classes[:, -rim:] = color_change.SAME
     classes[hidden > 0] = color_change.HIDDEN
-    things = color_change.without_shadows(classes, ratio, textures, disturbed)
+    things = color_change.without_shadows(classes, ratio, textures, last_changed)
     raised = np.zeros_like(things)
     if depth is not None:
         depth = shifted(depth, alignment.shift, cv2.INTER_NEAREST)

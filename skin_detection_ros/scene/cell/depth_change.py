@@ -1,4 +1,4 @@
-"""Where a frame's depth is nearer than the reference's, and learning the reference's."""
+"""Depth differences from the reference, and the update of the reference's depth."""
 
 import cv2
 import numpy as np
@@ -6,9 +6,9 @@ import numpy as np
 from ...runtime.jit import kernel
 from .reference import Reference
 
-_LEAST_STEP, _STEP_GROWTH = 0.02, 0.015  # metres, and metres a square metre of range
+_MIN_STEP, _STEP_GROWTH = 0.02, 0.015  # depth tolerance: metres, plus this times the squared range
 _DEVIATIONS = 4.0
-_FARTHER_SECONDS = 1.0  # after which a place that has become farther is the cell
+_FARTHER_SECONDS = 1.0  # depth that stays farther for this long replaces the reference
 _FAR = 1e4
 _AROUND = np.ones((3, 3), np.uint8)
 
@@ -39,12 +39,12 @@ def _shrink(depth: np.ndarray, height: int, width: int) -> np.ndarray:
 
 
 def tolerance(depth: np.ndarray) -> np.ndarray:
-    """By how much a depth camera may be off, which grows with the square of the range."""
-    return np.float32(_LEAST_STEP) + np.float32(_STEP_GROWTH) * depth * depth
+    """The assumed error of a depth camera, which grows with the square of the range."""
+    return np.float32(_MIN_STEP) + np.float32(_STEP_GROWTH) * depth * depth
 
 
 def nearer(depth: np.ndarray, reference: Reference) -> np.ndarray:
-    """The mask of what is in front of the cell, and of all its neighboring pixels too."""
+    """The mask of pixels that are nearer than the reference's whole 3x3 neighborhood."""
     cell = reference.depth
     nearest = cv2.erode(np.where(cell > 0, cell, np.float32(_FAR)), _AROUND)
     limit = nearest - tolerance(nearest) - np.float32(_DEVIATIONS) * reference.spread

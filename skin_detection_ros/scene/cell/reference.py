@@ -1,4 +1,4 @@
-"""The picture of the empty cell, in color and in depth, and its file."""
+"""The image of the empty cell, in color and in depth, and its file."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -15,8 +15,8 @@ class Reference:
     """All are float32."""
 
     color: np.ndarray  # (h, w, 3), smoothed
-    known: np.ndarray  # (h, w): 0 where the robot has always stood in front, and else 1
-    depth: np.ndarray  # (h, w), metres. 0 where none has come
+    known: np.ndarray  # (h, w): 0 where the robot has hidden the cell so far, otherwise 1
+    depth: np.ndarray  # (h, w), metres; 0 where unknown
     spread: np.ndarray  # (h, w): the depth's mean deviation
 
     @staticmethod
@@ -38,7 +38,7 @@ class Reference:
 
 
 def load_reference(name: str) -> Reference | None:
-    """None if there is no file yet. Any other file is refused, so that it is never overwritten."""
+    """None if the file does not exist. An invalid file raises, so that it is never overwritten."""
     path = Path(name).expanduser()
     if name and not path.exists() and not can_write(path.parent):
         raise InputError(f"{path.parent} can't be written. Give reference_file another path.")

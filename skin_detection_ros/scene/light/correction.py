@@ -1,4 +1,4 @@
-"""The `illuminant` setting: estimates from a thumbnail, steadied over time, and their use."""
+"""The `illuminant` setting: estimate the light on a thumbnail, smooth it, and correct for it."""
 
 import math
 from functools import cache
@@ -12,9 +12,9 @@ from ...runtime.jit import kernel
 from .svr import LightRegressor, chromaticities
 from .von_kries import TO_LINEAR, apply_linear, whitening
 
-_STEADY_SECONDS = 1.5  # so that a hand that passes does not change the picture's colors
-_WAVELET, _LEVELS = "bior3.3", 4  # of a thumbnail: the coarse band is an eighth of the picture
-_FLATTEN, _MOST_GAIN = 0.6, 2.0
+_STEADY_SECONDS = 1.5  # smoothing time, so that a passing hand does not change the colors
+_WAVELET, _LEVELS = "bior3.3", 4  # of a thumbnail: the coarse band is an eighth of the image
+_FLATTEN, _MAX_GAIN = 0.6, 2.0
 
 
 @cache
@@ -46,7 +46,7 @@ class Correction:
         self._estimates: dict[str, np.ndarray] = {}
 
     def apply(self, kind: str, bgr: np.ndarray, small: np.ndarray, interval: float) -> np.ndarray:
-        """`small` is the picture's thumbnail."""
+        """`small` is the image's thumbnail."""
         earlier, self._estimates = self._estimates, {}
 
         def steadied(name: str, estimate: np.ndarray) -> np.ndarray:
@@ -59,14 +59,14 @@ class Correction:
             bgr = apply_linear(bgr, whitening(steadied("light", estimate_light(small))))
         if kind in ("wavelet", "both"):
             gain = np.exp(-_FLATTEN * steadied("uneven", uneven_light(small)))
-            gain = cv2.cvtColor(np.clip(gain, 1 / _MOST_GAIN, _MOST_GAIN), cv2.COLOR_GRAY2BGR)
+            gain = cv2.cvtColor(np.clip(gain, 1 / _MAX_GAIN, _MAX_GAIN), cv2.COLOR_GRAY2BGR)
             bgr = _amplify(bgr, widened(gain, bgr.shape[1]))
         return bgr
 
 
 @kernel
 def _amplify(bgr: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    """`gains` is `widened` to the picture."""
+    """`gains` is `widened` to the image."""
     result, gain = np.empty_like(bgr), np.empty_like(gains[0])
     for y in range(len(bgr)):
         stretched_row(gains, y, len(bgr), gain)

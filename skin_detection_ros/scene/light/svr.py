@@ -1,4 +1,4 @@
-"""The light's color by support vector regression on which chromaticities a picture has."""
+"""Estimating the light's color by support vector regression on a chromaticity histogram."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Mapping a picture to white light by a diagonal in LMS."""
+"""Mapping an image to white light by a diagonal in LMS."""
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def whitening(light: np.ndarray) -> np.ndarray:
 
 
 def apply_linear(bgr: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """A matrix on linear BGR, applied to an sRGB picture."""
+    """A matrix on linear BGR, applied to an sRGB image."""
     # Each of an output's three terms carries a third of the offset to 0, and of the rounding.
     terms = np.clip(matrix.T[:, None, :] * TO_LINEAR[:, None], -2.6, 2.6) + 8 / 3
     steps = np.rint((terms * _WHITE + 1 / 6) * 2**_FRACTION).astype(np.int64)
@@ -34,7 +34,7 @@ def apply_linear(bgr: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 @kernel
 def _apply(bgr: np.ndarray, shares: np.ndarray, to_srgb: np.ndarray) -> np.ndarray:
-    """`shares` (3, 256) is what each level of each channel adds to the outputs, one a bit field."""
+    """`shares` (3, 256) has each input level's contribution to the three outputs, in bit fields."""
     result = np.empty_like(bgr)
     flat, out = bgr.reshape(-1), result.reshape(-1)
     for i in range(flat.size // 3):

@@ -1,4 +1,4 @@
-"""The robot as the camera would see it: each point of its surface is drawn as a ball."""
+"""Rendering the robot's mask and depth, by splatting each surface point as a sphere."""
 
 import math
 from typing import NamedTuple
@@ -11,21 +11,22 @@ from ..runtime.jit import kernel
 from ..scene.cell.depth_change import tolerance
 from .model import RobotModel, Surface
 
-_JOINT_LAG = 0.025  # seconds by which the joint states may be off, for which fast links grow
+_JOINT_LAG = 0.025  # assumed timing error of joint states in seconds; fast links get more padding
 _NEAREST, _WIDEST = 0.05, 3.0  # metres from the lens, and the tangent of the widest ray
 _NOTHING = 1e4
-_AIM_ERROR = math.radians(1.1)  # by which a good calibration may be off
-_LEAST_PIXELS = 15  # with depth, to judge the pose by
-_MOST_ASTRAY, _MOST_WRONG = 0.04, 0.21  # shares of those
-_OCCLUDER = 0.16  # metres; what is nearer by more is in front of the robot, and no error
+_AIM_ERROR = math.radians(1.1)  # tolerated rotation error of the camera calibration
+_MIN_PIXELS = 15  # robot pixels with depth that are needed to check the pose
+# Tolerated shares of those pixels: far behind the model, and disagreeing.
+_MAX_OUTLIERS, _MAX_WRONG = 0.04, 0.21
+_OCCLUDER = 0.16  # depth that is nearer by more than this many metres is an occluder, not an error
 
 
-class Picture(NamedTuple):
-    """All are thumbnails."""
+class Rendering(NamedTuple):
+    """The rendered robot at the thumbnail's size."""
 
-    cover: np.ndarray  # pixels inside the padded robot's outline; negative outside
+    cover: np.ndarray  # signed distance to the padded outline in pixels, positive inside
     front: np.ndarray  # the depth of the padded robot
-    surface: np.ndarray  # the depth of the URDF's own links, where they are in front of the tool
+    surface: np.ndarray  # depth of the unpadded URDF links; 0 for the tool and the background
 
     @property
     def mask(self) -> np.ndarray:
@@ -39,8 +40,8 @@ class Picture(NamedTuple):
 
 def draw(
     model: RobotModel, surface: Surface, camera: Camera, shape: tuple[int, ...], padding: float
-) -> Picture:
-    """It is drawn for a pinhole, and then bent by the lens."""
+) -> Rendering:
+    """Render for a pinhole camera, and then apply the lens distortion."""
     rays = camera.grid(shape)
     focal = camera.matrix[[0, 1], [0, 1]] * shape[1::-1] / (camera.width, camera.height)
     is_bent = camera.fisheye or np.any(camera.distortion)
@@ -54,8 +55,8 @@ def draw(
     )
     if is_bent:
         places = ((flat - low) * focal).astype(np.float32)
-        return Picture(*(cv2.remap(layer, places, None, cv2.INTER_NEAREST) for layer in layers))
-    return Picture(*layers)
+        return Rendering(*(cv2.remap(layer, places, None, cv2.INTER_NEAREST) for layer in layers))
+    return Rendering(*layers)
 
 
 @kernel
@@ -72,7 +73,7 @@ def draw_balls(
     front, nearest = np.full((2, height, width), _NOTHING, np.float32)
     owner = np.full((height, width), -1, np.int32)
     fx, fy, cx, cy = lens
-    for n in range(len(points)):  # the bare robot, and which point each pixel shows
+    for n in range(len(points)):  # z-buffer of the unpadded robot
         x, y, z = points[n, 0], points[n, 1], points[n, 2]
         if z > _NEAREST:
             u, v, r = cx + fx * x / z, cy + fy * y / z, max(fx * radius / z, 0.5)
@@ -84,7 +85,7 @@ def draw_balls(
     for shown in owner.ravel():
         if shown >= 0:
             is_drawn[shown] = True
-    for n in range(len(points)):  # the padding, round those and round what lies beyond the edge
+    for n in range(len(points)):  # pad the visible points, and those outside the image
         x, y, z = points[n, 0], points[n, 1], max(points[n, 2], 1e-3)
         u, v = cx + fx * x / z, cy + fy * y / z
         if z <= _NEAREST or (not is_drawn[n] and 0 <= u < width - 1 and 0 <= v < height - 1):
@@ -107,33 +108,33 @@ def draw_balls(
     return cover, front, nearest
 
 
-def contradicts(picture: Picture, depth: np.ndarray, padding: float, focal: float) -> bool:
-    """Whether depth shows that the robot is not where it is drawn, by more than the padding.
+def contradicts(rendering: Rendering, depth: np.ndarray, padding: float, focal: float) -> bool:
+    """Whether the measured depth disagrees with the rendered robot by more than the padding.
 
-    What is nearer may be a person in front of it. What is farther can only be seen through it.
+    Nearer depth may be a person in front of the robot. Farther depth is always an error.
     """
-    shift = best_shift(picture.surface, depth, max(round(focal * _AIM_ERROR), 1))
+    shift = best_shift(rendering.surface, depth, max(round(focal * _AIM_ERROR), 1))
     depth = np.roll(depth, shift, axis=(0, 1))
-    drawn = cv2.erode((picture.surface > 0).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    drawn = cv2.erode((rendering.surface > 0).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     drawn &= depth > 0
     whole = np.count_nonzero(drawn)
-    drawn &= depth > picture.surface - _OCCLUDER
+    drawn &= depth > rendering.surface - _OCCLUDER
     count = np.count_nonzero(drawn)
-    if whole < _LEAST_PIXELS or count < whole / 4:
-        return bool(whole >= _LEAST_PIXELS)
-    error, slack = depth - picture.surface, padding + tolerance(picture.surface) / 2
-    agrees = (picture.surface > 0) & (depth > 0) & (np.abs(error) < slack)
-    if np.count_nonzero(drawn & ~agrees) > _MOST_WRONG * count:
+    if whole < _MIN_PIXELS or count < whole / 4:
+        return bool(whole >= _MIN_PIXELS)
+    error, slack = depth - rendering.surface, padding + tolerance(rendering.surface) / 2
+    agrees = (rendering.surface > 0) & (depth > 0) & (np.abs(error) < slack)
+    if np.count_nonzero(drawn & ~agrees) > _MAX_WRONG * count:
         return True
     is_through = drawn & (error > 2 * slack)
     reach = cv2.distanceTransform((~agrees).view(np.uint8), cv2.DIST_L2, 3)
-    is_astray = (reach[is_through] - 1) * picture.surface[is_through] > focal * padding
-    return bool(np.count_nonzero(is_astray) > _MOST_ASTRAY * count)
+    is_outlier = (reach[is_through] - 1) * rendering.surface[is_through] > focal * padding
+    return bool(np.count_nonzero(is_outlier) > _MAX_OUTLIERS * count)
 
 
 @kernel
 def best_shift(surface: np.ndarray, depth: np.ndarray, most: int) -> tuple[int, int]:
-    """The rows and columns by which the depth must move to lie best on the drawn robot."""
+    """The shift in rows and columns that best aligns the depth with the rendered robot."""
     costs = np.zeros((2 * most + 1, 2 * most + 1), np.float32)
     for y in range(most, surface.shape[0] - most):
         for x in range(most, surface.shape[1] - most):

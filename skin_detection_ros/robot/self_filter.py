@@ -1,4 +1,4 @@
-"""The robot in one frame after another: where it is, and which hands are only the robot."""
+"""The self-filter: renders the robot in each frame, and removes false hands that lie on it."""
 
 from typing import NamedTuple
 
@@ -8,17 +8,18 @@ from ..errors import InputError
 from ..geometry.frame import Frame
 from ..geometry.pose import moved
 from ..result import Hand, HandState, Intrusion, Roi, Separation, Status, Verdict
-from ..scene.change import grown
+from ..scene.change import dilated
 from ..scene.timeline import Moment
 from .loading import Robot
 from .model import RobotModel, Surface
-from .picture import contradicts, draw
+from .rendering import contradicts, draw
 from .separation import separation
 
-_MOSTLY, _IN_FRONT = 0.6, 0.25  # shares of a hand
-_BEYOND_DOUBT = {HandState.VERIFIED: 0.98, HandState.HELD: 0.79}  # confidences
-_DOUBT_SECONDS = 0.25  # for which depth that has agreed may disagree, as joint states lag
-_WRONG_SECONDS = 0.5  # for which the pose stays in doubt after depth contradicted it
+_MOSTLY, _IN_FRONT = 0.6, 0.25  # shares of a hand's pixels: on the robot, and nearer than it
+# A hand above this confidence is kept even on the robot.
+_TRUSTED = {HandState.VERIFIED: 0.98, HandState.HELD: 0.79}
+_GRACE_SECONDS = 0.25  # depth may disagree for this long after it last agreed, as joint states lag
+_WRONG_SECONDS = 0.5  # the status stays DEGRADED this long after depth contradicted the pose
 _NO_CAMERA = "The robot can't be drawn without a calibrated CameraInfo. Calibrate the camera."
 _NO_POSE = "The camera's pose in {} is unknown. Publish its transform, or set camera_pose."
 _WRONG_POSE = Verdict(
@@ -28,22 +29,22 @@ _WRONG_POSE = Verdict(
 )
 
 
-class Placed(NamedTuple):
-    """Its pictures are thumbnails."""
+class PlacedRobot(NamedTuple):
+    """The robot in one frame. Its masks have the thumbnail's size."""
 
     model: RobotModel
     surface: Surface
     padding: float
     cover: np.ndarray
     mask: np.ndarray
-    in_front: np.ndarray | None  # the mask of what depth puts in front of it
-    scale: float  # picture pixels a thumbnail pixel
+    in_front: np.ndarray | None  # mask of the pixels whose depth is nearer than the robot
+    scale: float  # image pixels per thumbnail pixel
 
     def separation(self, things: list[Hand | Intrusion]) -> Separation:
         return separation(self.model, self.surface, things, self.padding)
 
 
-class Presence:
+class SelfFilter:
     def __init__(self) -> None:
         self._last: tuple[RobotModel, np.ndarray] | None = None
         self._false: set[int] = set()  # the ids of the tracks that are on the robot
@@ -57,8 +58,8 @@ class Presence:
         shape: tuple[int, ...],
         padding: float,
         moment: Moment,
-    ) -> tuple[Placed | None, Verdict | None]:
-        """The robot if it can be drawn, and any reason to distrust that. `depth` is a thumbnail."""
+    ) -> tuple[PlacedRobot | None, Verdict | None]:
+        """Return the robot if its pose is known, and any fault. `depth` is a thumbnail."""
         last, self._last = self._last, None
         if robot is None or robot.model is None:
             return None, robot.fault if robot else None
@@ -74,21 +75,23 @@ class Presence:
             steps = points - last[1]
             speeds = np.sqrt(np.einsum("ij,ij->i", steps, steps)) / np.float32(moment.interval)
         surface = Surface(moved(points, np.linalg.inv(pose)), speeds)
-        picture, scale = draw(model, surface, camera, shape, padding), camera.width / shape[1]
+        rendering, scale = draw(model, surface, camera, shape, padding), camera.width / shape[1]
         if depth is not None:
-            if not contradicts(picture, depth, padding, camera.matrix[0, 0] / scale):
+            if not contradicts(rendering, depth, padding, camera.matrix[0, 0] / scale):
                 self._agreed_at = moment.now
-            elif moment.now - self._agreed_at > _DOUBT_SECONDS:
+            elif moment.now - self._agreed_at > _GRACE_SECONDS:
                 self._wrong_until = moment.now + _WRONG_SECONDS
-        in_front = None if depth is None else picture.in_front(depth)
-        placed = Placed(model, surface, padding, picture.cover, picture.mask, in_front, scale)
+        in_front = None if depth is None else rendering.in_front(depth)
+        placed = PlacedRobot(
+            model, surface, padding, rendering.cover, rendering.mask, in_front, scale
+        )
         return placed, _WRONG_POSE if moment.now < self._wrong_until else None
 
     def real_hands(
-        self, hands: list[Hand], robot: Placed, intruding: np.ndarray, empty: np.ndarray | None
+        self, hands: list[Hand], robot: PlacedRobot, intruding: np.ndarray, empty: np.ndarray | None
     ) -> list[Hand]:
-        """The thumbnail's masks are of the intrusions, and of the cell with the robot's shadow."""
-        own, false = robot.mask if empty is None else robot.mask | grown(empty, 1), set()
+        """Remove false hands. `intruding` and `empty` mask the intrusions and the empty cell."""
+        own, false = robot.mask if empty is None else robot.mask | dilated(empty, 1), set()
         for hand in hands:
             if hand.state == HandState.PREDICTED:
                 false |= self._false & {hand.id}
@@ -98,11 +101,11 @@ class Presence:
         return [hand for hand in hands if hand.id not in false]
 
 
-def _is_robot(hand: Hand, robot: Placed, own: np.ndarray, intruding: np.ndarray) -> bool:
-    """On the robot or its shadow, a hand needs networks that are sure, depth, or an arm."""
+def _is_robot(hand: Hand, robot: PlacedRobot, own: np.ndarray, intruding: np.ndarray) -> bool:
+    """A hand on the robot or its shadow is false unless confidence, depth or an arm supports it."""
     # Depth and the arm are better evidence than a track that has no landmarks.
     is_trusted = hand.state == HandState.VERIFIED or robot.in_front is None
-    if is_trusted and hand.confidence > _BEYOND_DOUBT.get(hand.state, 1.0):
+    if is_trusted and hand.confidence > _TRUSTED.get(hand.state, 1.0):
         return False
     step = max(round(robot.scale), 1)
     pixels = (np.argwhere(hand.mask[::step, ::step]) * step + hand.roi[1::-1]) / robot.scale

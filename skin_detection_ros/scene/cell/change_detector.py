@@ -1,4 +1,4 @@
-"""One frame against the reference: align, compare, judge the view, find intrusions, then learn."""
+"""Change detection for one frame: align, compare, check the view, find blobs, and update."""
 
 from typing import NamedTuple
 
@@ -7,56 +7,57 @@ import numpy as np
 
 from ...result import Verdict
 from ...runtime.jit import kernel
-from ..change import grown
+from ..change import dilated
 from . import view
 from .comparison import Comparison, Texture, compare
 from .depth_change import learn_depth
-from .intrusions import Blob, Masks, find_blobs, has_settled, painted, tidied
+from .intrusions import Blob, Masks, blobs_mask, can_absorb, denoised, find_blobs
 from .reference import Reference
 
-_DRIFT_SECONDS = 8.0  # in which the reference follows the light, away from any intrusion
-_SHADE_SECONDS = 90.0  # the same under a shadow, which is likely to pass
+_DRIFT_SECONDS = 8.0  # time constant of the reference's update, away from intrusions
+_SHADE_SECONDS = 90.0  # the same under a shadow, which will probably pass
 _LEARN_PERIOD = 0.15  # seconds
-_SHADOW_REACH = 12  # pixels from the robot
+_SHADOW_REACH = 12  # the robot's shadow lies within this many pixels of it
 _UNCLIPPED = 235.0
-_MOVE, _MOVE_CONTRAST = 8.0, 0.1  # levels, and a share of the level
-_MOST_INTERVAL = 0.25  # seconds that one frame may count for
+# A pixel has moved if it changed by these levels plus this share of its value.
+_MOVE, _MOVE_CONTRAST = 8.0, 0.1
+_MAX_INTERVAL = 0.25  # longest interval that one frame counts for, in seconds
 
 
 class People(NamedTuple):
-    """What the tracker knows, as masks."""
+    """Thumbnail masks from the tracker."""
 
     hands: np.ndarray
-    arms: np.ndarray  # where they would be
-    lost: np.ndarray  # where hands that are no longer seen were last clearly seen
+    arms: np.ndarray  # the area behind each wrist
+    lost: np.ndarray  # last clear position of hands that were just lost
 
 
-class Sighting(NamedTuple):
+class Thumbnails(NamedTuple):
     """One frame's thumbnails."""
 
     color: np.ndarray
     depth: np.ndarray | None
     people: People
-    watched: np.ndarray  # the mask of the workspace less the exclusions
-    robot: np.ndarray | None = None  # its mask, if it has been placed
-    in_front: np.ndarray | None = None  # the mask of what depth puts in front of it
+    watched: np.ndarray  # mask of the workspace without the exclusions
+    robot: np.ndarray | None = None  # the robot's mask, if its pose is known
+    in_front: np.ndarray | None = None  # mask of the pixels that are nearer than the robot
 
 
 class Change(NamedTuple):
     blobs: list[Blob]
-    raised: np.ndarray  # the mask of where depth is in front of the cell
-    depth: np.ndarray | None  # with that of what the robot has covered, as it was last seen
+    raised: np.ndarray  # mask of the pixels that are nearer than the reference
+    depth: np.ndarray | None  # objects that the robot now hides keep their last depth
     fault: Verdict | None
-    empty: np.ndarray | None = None  # the mask of where the empty cell is seen
+    empty: np.ndarray | None = None  # mask of the pixels that show the empty cell
 
 
 def smoothed(small: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0)
 
 
-class Watch:
+class ChangeDetector:
     def __init__(self, reference: Reference, frames: int = 1) -> None:
-        """`frames` is how many the reference has been learnt from."""
+        """`frames` is how many the reference has been learned from."""
         self.reference, self.frames = reference, frames
         self._texture = Texture.of(reference)
         self._blobs: list[Blob] = []
@@ -70,26 +71,28 @@ class Watch:
         self._unseen_time, self._view = 0.0, view.View()
 
     def skip(self, interval: float) -> None:
-        """A frame could not be seen, so whatever is there next may have come in meanwhile."""
+        """Record a frame that could not be used, during which something may have entered."""
         self._unseen_time += interval
 
-    def observe(self, sighting: Sighting, interval: float, is_fit: bool, adapting: bool) -> Change:
-        reference, (_, depth, people, watched, robot, in_front) = self.reference, sighting
+    def observe(
+        self, thumbnails: Thumbnails, interval: float, is_usable: bool, adapting: bool
+    ) -> Change:
+        reference, (_, depth, people, watched, robot, in_front) = self.reference, thumbnails
         hidden = by_robot = self._unknown if robot is None else self._unknown | robot
         if cv2.countNonZero(hidden):
-            by_robot = grown(hidden, 2)
+            by_robot = dilated(hidden, 2)
         ignored = by_robot | people.hands | self._suspect
-        color, texture = smoothed(sighting.color), self._texture
+        color, texture = smoothed(thumbnails.color), self._texture
         seen = compare(color, depth, reference, texture, hidden, ignored, self._changed, self._gain)
         color, depth, raised = seen.color, seen.depth, seen.raised
-        changed = tidied(seen.changed if in_front is None else seen.changed | in_front)
+        changed = denoised(seen.changed if in_front is None else seen.changed | in_front)
         raised = raised if in_front is None else raised | in_front
         fault = self._view.judge(seen.alignment, seen.details, bool(people.hands.any()), interval)
 
         moved = _relight(color, seen.gain, seen.rows, self._settled) & ~hidden
         held = (self._held | people.lost) & changed
         if self.frames == 1:
-            self._suspect = grown(people.hands | people.arms, 2)
+            self._suspect = dilated(people.hands | people.arms, 2)
         if robot is not None:
             changed, raised, depth = self._keep_covered(robot, changed, raised, depth)
         if watched is not self._watched:
@@ -98,24 +101,24 @@ class Watch:
         masks = Masks(
             self._edge, people.hands, people.arms, held, self._suspect, raised, moved, by_robot
         )
-        seconds = min(interval, _MOST_INTERVAL) + self._unseen_time
+        seconds = min(interval, _MAX_INTERVAL) + self._unseen_time
         colors = color, reference.color
         blobs = find_blobs(changed & watched, masks, colors, depth, hidden, self._blobs, seconds)
         if robot is not None:
             blobs = [
                 blob for blob in blobs if not _is_robots_light(blob, seen, raised, robot, reference)
             ]
-        if fault or not is_fit:
+        if fault or not is_usable:
             self._changed = np.zeros_like(changed)
             self.skip(interval)
             return Change(blobs, raised, depth, fault)
 
-        settled = [b for b in blobs if (adapting or b.is_bare) and has_settled(b, blobs)]
+        settled = [b for b in blobs if (adapting or b.is_ghost) and can_absorb(b, blobs)]
         blobs = [blob for blob in blobs if not any(blob is other for other in settled)]
         if settled:
-            changed &= ~self._absorb(settled, painted(blobs, color.shape) | hidden, color, depth)
-        unexplained = changed & watched & ~grown(people.hands | people.arms, 2)
-        fault = self._view.judge_blocking(unexplained, moved, blobs, min(interval, _MOST_INTERVAL))
+            changed &= ~self._absorb(settled, blobs_mask(blobs, color.shape) | hidden, color, depth)
+        unexplained = changed & watched & ~dilated(people.hands | people.arms, 2)
+        fault = self._view.judge_blocking(unexplained, moved, blobs, min(interval, _MAX_INTERVAL))
         self._changed, self._held, self._depth, self._unseen_time = changed, held, depth, 0.0
         self._blobs = self._blobs if fault is view.GARBLED else blobs
         if not fault:
@@ -123,18 +126,18 @@ class Watch:
             self._uncover(robot, blobs, color, depth)
         self._unlearnt_time += interval
         if not fault and adapting and (self._unlearnt_time > _LEARN_PERIOD or self.frames < 8):
-            self._learn(seen, grown(changed | people.hands | hidden, 2), self._unlearnt_time)
+            self._learn(seen, dilated(changed | people.hands | hidden, 2), self._unlearnt_time)
             self._unlearnt_time = 0.0
         self.frames += 1
-        shown = grown(painted(blobs, color.shape) | hidden | self._suspect, 1)
+        shown = dilated(blobs_mask(blobs, color.shape) | hidden | self._suspect, 1)
         return Change(blobs, raised, depth, fault, None if fault else watched & ~shown)
 
     def _keep_covered(
         self, robot: np.ndarray, changed: np.ndarray, raised: np.ndarray, depth: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """What rests alone and has the robot move over it is still there."""
+        """Keep a resting blob in the masks while the robot moves over it."""
         resting = [blob for blob in self._blobs if blob.is_resting and blob.peak]
-        covered = painted(resting, robot.shape) & robot & ~changed
+        covered = blobs_mask(resting, robot.shape) & robot & ~changed
         if resting and depth is not None and self._depth is not None:
             depth = np.where(covered, self._depth, depth)
         return changed | covered, raised | covered, depth
@@ -146,9 +149,9 @@ class Watch:
         color: np.ndarray,
         depth: np.ndarray | None,
     ) -> None:
-        """Learn what the robot hid from the reference, as it shows, unless a person is near."""
+        """Fill in the reference where the robot has uncovered it, except near intrusions."""
         if cv2.countNonZero(self._unknown):
-            shown = self._unknown & ~grown(painted(blobs, color.shape), 4)
+            shown = self._unknown & ~dilated(blobs_mask(blobs, color.shape), 4)
             shown &= 255 if robot is None else ~robot
             self._take(shown, color, depth)
             self.reference.known[shown > 0] = 1
@@ -157,8 +160,8 @@ class Watch:
     def _absorb(
         self, settled: list[Blob], spared: np.ndarray, color: np.ndarray, depth: np.ndarray | None
     ) -> np.ndarray:
-        """Make them part of the cell, and return their mask."""
-        mask = grown(painted(settled, color.shape), 2) & ~spared
+        """Copy these blobs into the reference, and return their mask."""
+        mask = dilated(blobs_mask(settled, color.shape), 2) & ~spared
         self._take(mask, color, depth)
         self._suspect &= ~mask
         return mask
@@ -169,12 +172,12 @@ class Watch:
         self._texture = Texture.of(self.reference)
 
     def _learn(self, seen: Comparison, guarded: np.ndarray, interval: float) -> None:
-        """The first frames are averaged, and later ones follow the light slowly."""
-        interval, picture = min(interval, _MOST_INTERVAL), self.reference.color
+        """Update the reference: an average of the first frames, and then a slow running average."""
+        interval, picture = min(interval, _MAX_INTERVAL), self.reference.color
         rate = max(interval / _DRIFT_SECONDS, (self.frames < 8) / (self.frames + 1))
         if np.abs(np.log(seen.gain)).max() < 0.15:
             free = cv2.inRange(seen.color, (0, 0, 0), tuple(_UNCLIPPED / seen.gain)) & ~guarded
-            cv2.accumulateWeighted(seen.color, picture, rate, free & ~grown(seen.differs, 3))
+            cv2.accumulateWeighted(seen.color, picture, rate, free & ~dilated(seen.differs, 3))
             cv2.accumulateWeighted(seen.color, picture, interval / _SHADE_SECONDS, free)
         if np.abs(seen.gain - 1).max() > 0.02:
             for own in (picture, self._settled):
@@ -187,8 +190,11 @@ class Watch:
 def _is_robots_light(
     blob: Blob, seen: Comparison, raised: np.ndarray, robot: np.ndarray, cell: Reference
 ) -> bool:
-    """A robot casts hard shadows, and reflections. Depth shows that nothing is there; without it,
-    only that the hue is the cell's, and that it is small, near, and not what came in."""
+    """Whether a blob is the robot's shadow or reflection.
+
+    With depth, it must lie on the reference surface. Without, it must keep the reference's hue, be
+    small and near the robot, and not have entered from elsewhere.
+    """
     window, inside = blob.window, blob.mask > 0
     is_shade = np.mean(seen.other[window][inside] > 0) < 0.15
     if np.mean(raised[window][inside] > 0) > 0.05:
@@ -198,7 +204,7 @@ def _is_robots_light(
         if is_measured[inside].mean() > 0.5:
             return bool(is_shade or not blob.is_at_edge)
     is_person = blob.is_followed or blob.area > cv2.countNonZero(robot)
-    is_near = (grown(robot, _SHADOW_REACH)[window] & blob.mask).any()
+    is_near = (dilated(robot, _SHADOW_REACH)[window] & blob.mask).any()
     return bool(is_shade and is_near and not (blob.is_at_edge or is_person))
 
 
@@ -206,9 +212,9 @@ def _is_robots_light(
 def _relight(
     color: np.ndarray, gain: np.ndarray, rows: np.ndarray, settled: np.ndarray
 ) -> np.ndarray:
-    """Put `color` under the reference's light, and return the mask of what has moved.
+    """Correct `color` in place for exposure and flicker, and return the mask of moved pixels.
 
-    A pixel is compared with its color when it last moved, so that no movement is too slow.
+    Each pixel is compared with its color when it last moved, so slow motion is detected too.
     """
     moved = np.zeros(color.shape[:2], np.uint8)
     for y in range(color.shape[0]):
