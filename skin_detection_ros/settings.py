@@ -98,7 +98,7 @@ class Settings:
     )
     reference_file: str = setting(
         "",
-        "The file that stores the reference image of the empty cell. Empty to learn it at each start.",
+        "The file for the reference image of the empty cell. Empty to learn it at each start.",
     )
     min_depth: float = setting(
         0.0, "Metres. Hands measured to be wholly nearer are dropped.", range=(0.0, 100.0)

@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError
 from ...result import Status, Verdict
 from . import view
-from .detector import Change, ChangeDetector, Thumbnails, smoothed
+from .change_detector import Change, ChangeDetector, Thumbnails, smoothed
 from .reference import Reference
 
 _STORED_AT = 15  # frames until the reference is stored, so that noise has averaged out
