@@ -40,6 +40,10 @@ def test_a_hand_that_moves_fast_or_is_cut_off_or_gone_gives_none(pipeline):
     assert (seen[14], set(seen[15:])) == ("open_palm", {"none"})
 
 
+def test_a_stop_sign_counts_though_its_wrist_is_outside_the_image(pipeline):
+    assert gestures(pipeline, still(y=0.255))[-1] == "open_palm"
+
+
 def test_a_pose_that_is_only_passed_through_is_never_reported():
     points = np.random.default_rng(0).uniform(0, 200, (21, 2))
     for later in (Reading("fist", 0.9, points), Reading("victory", 0.9, points * (1, 1.2))):

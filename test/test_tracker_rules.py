@@ -398,7 +398,7 @@ def test_a_weak_track_on_a_finger_does_not_claim_the_whole_hand(pipeline, score,
 
 
 @pytest.mark.parametrize(
-    ("belief", "is_rough", "expected"), [(6, False, 2), (-2, False, -2), (-2, True, -3)]
+    ("belief", "is_coarse", "expected"), [(6, False, 2), (-2, False, -2), (-2, True, -3)]
 )
 def test_belief_keeps_half_of_itself_or_all_doubt_of_what_only_color_holds(
     belief, is_coarse, expected

@@ -56,8 +56,8 @@ class Gestures:
 
 
 def _can_gesture(track: Track, frame: Frame) -> bool:
-    """Whether the hand is wholly in the image, and too slow to be working."""
+    """Whether all five fingers are in the image, and the hand is too slow to be working."""
     assert track.pose
-    points, estimate = track.pose.points, track.estimate
+    points, estimate = track.pose.points[2:], track.estimate  # without the wrist and thumb base
     is_whole = np.all((points >= 0) & (points < frame.bgr.shape[1::-1]))
     return bool(is_whole) and abs(estimate.velocity) <= _WORKING_SPEED * estimate.size
