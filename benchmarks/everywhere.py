@@ -1,7 +1,7 @@
 """Every feature through the library, the command line and the node, by size and number of hands.
 
 Figures are the mean ms a frame on the simulated bench; for the node, the median from stamp to
-callback. The command line's includes decoding and writing. It takes about 12 minutes.
+callback. The command line's includes decoding and writing. It takes about 20 minutes.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import cv2
@@ -33,6 +34,7 @@ sys.path.append(str(Path(__file__).parents[1] / "test"))
 from bags import write_cell_bag
 
 SIZES = {"320x240": (320, 240), "720p": (1280, 720), "4K": (3840, 2160)}
+INTERFACES = ["library", "cli", "node"]
 FRAMES = 20
 RATIO = "segment / parts alone"
 GLOVE = Path(__file__).resolve().parents[1] / "test/stored/blue_glove_v1.npz"
@@ -96,7 +98,7 @@ def parts_alone(video: Path, settings: dict) -> float:
     return 1000 * (times[-1] - times[1]) / (len(times) - 2)
 
 
-def column(size: tuple[int, int], hands: int, video: Path) -> dict[tuple[str, str], float]:
+def column(size: tuple[int, int], hands: int, video: Path, interfaces: list[str]) -> dict:
     """The time of each interface and feature."""
     pictures, ranged = scene(size, hands)
     writer = cv2.VideoWriter(str(video), cv2.VideoWriter_fourcc(*"mp4v"), 30, size)
@@ -105,30 +107,37 @@ def column(size: tuple[int, int], hands: int, video: Path) -> dict[tuple[str, st
     writer.release()
     rate = 10 if size[0] > 1920 else 30
     times = {}
-    for feature, settings in FEATURES.items():
-        times["library", feature] = library(pictures, settings)
-        times["command line", feature] = segment(video, settings)
-        times[RATIO, feature] = times["command line", feature] / parts_alone(video, settings)
-        times["node", feature] = measure(pictures, rate, 1.5, **settings)["median ms"]
-    for feature, settings in WITH_DEPTH.items():
-        times["library", feature] = library(pictures, settings, *ranged)
-        times["node", feature] = measure(pictures, rate, 1.5, ranged, **settings)["median ms"]
-    times["library", "guided, first frame"] = timed(HandPipeline().process, [(bgr, 0)]).wall[0]
+    for feature, settings in (FEATURES | WITH_DEPTH).items():
+        extra = ranged if feature in WITH_DEPTH else ()
+        if "library" in interfaces:
+            times["library", feature] = library(pictures, settings, *extra)
+        if "cli" in interfaces and not extra:  # a video has no depth, so `main` adds a bag
+            times["cli", feature] = segment(video, settings)
+            times[RATIO, feature] = times["cli", feature] / parts_alone(video, settings)
+        if "node" in interfaces:
+            times["node", feature] = measure(pictures, rate, 1.5, extra, **settings)["median ms"]
+    if "library" in interfaces:
+        first = timed(HandPipeline().process, [(pictures[-1], 0)])
+        times["library", "guided, first frame"] = first.wall[0]
     return times
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=INTERFACES, default=INTERFACES)
+    interfaces = parser.parse_args().only
     HandPipeline().warm_up()
     Path(RIGID_ROBOT).write_text(re.sub("revolute|continuous", "fixed", URDF.read_text()))
-    tables: dict[str, dict] = {"library": {}, "command line": {}, RATIO: {}, "node": {}}
+    tables: dict[str, dict] = defaultdict(dict)
     with tempfile.TemporaryDirectory() as scratch:
         for (name, size), hands in itertools.product(SIZES.items(), (0, 2, 6)):
-            for (table, feature), ms in column(size, hands, Path(scratch, "clip.mp4")).items():
+            for (table, feature), ms in column(
+                size, hands, Path(scratch, "clip.mp4"), interfaces
+            ).items():
                 tables[table].setdefault(feature, {})[f"{name}, {hands}"] = ms
-        for name, size in SIZES.items():
+        for name, size in SIZES.items() if "cli" in interfaces else ():
             bag = write_cell_bag(Path(scratch, name), 2 / 3, 30, size)
-            row = tables["command line"].setdefault("a bag with depth and the robot", {})
+            row = tables["cli"].setdefault("a bag with depth and the robot", {})
             row |= {f"{name}, {n}": None if n else segment(bag, {}) for n in (0, 2, 6)}
     for title, rows in tables.items():
         print(format_table(rows, title), "\n")

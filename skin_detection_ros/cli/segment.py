@@ -6,9 +6,14 @@ import json
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from .options import add_settings, add_topic, settings_of
+
+if TYPE_CHECKING:
+    from ..geometry.frame import Frame
+    from ..result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
     from tqdm import tqdm
 
     from ..io.opening import open_source
@@ -32,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     from ..output.overlay import draw_overlay
     from ..pipeline import HandPipeline
     from ..result import Status, Verdict
+    from ..runtime.one_core import one_core
 
     settings = settings_of(args)
     if args.frames is not None and args.frames < 1:
@@ -45,7 +53,17 @@ def run(args: argparse.Namespace) -> None:
     pipeline.may_store = False
     done = hands = failed = 0
     doubts: Counter[Verdict] = Counter()
-    with output.text("hands.jsonl") as lines:
+
+    def write(frame: "Frame", result: "Result") -> None:
+        with output.writing(f"masks/{frame.name}.png") as path:
+            write_picture(path, result.mask)
+        with output.writing(f"overlays/{frame.name}.jpg") as path:
+            write_picture(path, draw_overlay(frame.bgr, result, settings))
+        print(json.dumps(_record(frame, result)), file=lines)
+
+    # A second thread draws and encodes each frame while the next one is processed.
+    with output.text("hands.jsonl") as lines, one_core(), ThreadPoolExecutor(1) as writer:
+        written = writer.submit(lambda: None)
         frames = itertools.islice(source.play(), limit)
         for frame in tqdm(frames, total=limit or source.length, unit="frame", disable=None):
             if isinstance(frame, InputError):
@@ -55,29 +73,30 @@ def run(args: argparse.Namespace) -> None:
             if source.stills:
                 pipeline.reset()
             result = pipeline.process_frame(frame)
-            with output.writing(f"masks/{frame.name}.png") as path:
-                write_picture(path, result.mask)
-            with output.writing(f"overlays/{frame.name}.jpg") as path:
-                write_picture(path, draw_overlay(frame.bgr, result, settings))
-            record = {
-                "name": frame.name,
-                "stamp": round(frame.stamp, 6),
-                "sight": result.sight.state.name,
-                "reason": result.sight.reason,
-                "unexplained_motion": result.unexplained_motion,
-                "hands": [hand.as_dict() for hand in result.hands],
-                "intrusions": [intrusion.as_dict() for intrusion in result.intrusions],
-                "separation": result.separation and result.separation.as_dict(),
-            }
-            print(json.dumps(record), file=lines)
+            written.result()
+            written = writer.submit(write, frame, result)
             done, hands = done + 1, hands + len(result.hands)
             if result.sight.state != Status.OK:
                 doubts[result.sight] += 1
+        written.result()
     print(f"{done} frames and {hands} hands written to {args.output}")
     for (state, reason), count in doubts.items():
         print(f"{count} masks can't be trusted. {state.name}: {reason}.", file=sys.stderr)
     if failed:
         raise InputError(f"{failed} of the inputs could not be read and have no mask; see above.")
+
+
+def _record(frame: "Frame", result: "Result") -> dict[str, Any]:
+    return {
+        "name": frame.name,
+        "stamp": round(frame.stamp, 6),
+        "sight": result.sight.state.name,
+        "reason": result.sight.reason,
+        "unexplained_motion": result.unexplained_motion,
+        "hands": [hand.as_dict() for hand in result.hands],
+        "intrusions": [intrusion.as_dict() for intrusion in result.intrusions],
+        "separation": result.separation and result.separation.as_dict(),
+    }
 
 
 def _refuse_to_mix(inputs: tuple[Path, ...], *folders: Path) -> None:

@@ -93,6 +93,8 @@ def decode_depth(message: Any) -> np.ndarray:
         raise InputError(f"Depth is encoded as {message.encoding!r}. Send 16UC1 or 32FC1.")
     sample, metres = _DEPTH[message.encoding]
     depth = _samples(message, (message.height, message.width, 1), sample, message.step)[..., 0]
+    if metres == 1:  # usually needs no copy
+        return np.require(depth, np.float32, ["C", "W"])
     return np.multiply(depth, metres, dtype=np.float32)
 
 

@@ -1,13 +1,12 @@
 """Hands and intrusions as RViz markers."""
 
 from builtin_interfaces.msg import Duration
-from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ..output.overlay import STATE_COLORS
 from ..result import Hand, Intrusion, Result
-from .messages import xyz
+from .messages import point_message, vector_message
 
 
 def markers_message(result: Result, header: Header) -> MarkerArray:
@@ -27,6 +26,6 @@ def _box(
 ) -> Marker:
     blue, green, red = (channel / 255 for channel in bgr)
     box = Marker(header=header, ns=kind, id=id_, type=Marker.CUBE, lifetime=Duration(sec=1))
-    box.pose.position, box.scale = Point(**xyz(thing.position)), Vector3(**xyz(thing.extent))
+    box.pose.position, box.scale = point_message(thing.position), vector_message(thing.extent)
     box.color = ColorRGBA(r=red, g=green, b=blue, a=alpha)
     return box

@@ -16,6 +16,10 @@ from ..geometry.pose import quaternion_of
 from ..result import Hand, Intrusion, Result, Separation
 
 _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC1"}
+# Building a message is slow in rclpy, so the unknown values are shared.
+_NAN = dict.fromkeys("xyz", math.nan)
+_NO_POINT, _NO_VECTOR = Point(**_NAN), Vector3(**_NAN)
+_NO_POSE = Pose(position=_NO_POINT, orientation=Quaternion(**_NAN, w=math.nan))
 
 
 def byte_array(pixels: np.ndarray) -> array.array:
@@ -62,7 +66,7 @@ def hands_message(result: Result, header: Header, has_robot: bool) -> msg.HandAr
 
 def separation_message(separation: Separation, header: Header) -> msg.Separation:
     points = {
-        name: Point(**xyz(getattr(separation, name))) for name in ("robot_point", "human_point")
+        name: point_message(getattr(separation, name)) for name in ("robot_point", "human_point")
     }
     return msg.Separation(header=header, **(separation._asdict() | points))
 
@@ -93,8 +97,8 @@ def _region(thing: Hand | Intrusion) -> dict[str, Any]:
         "area": thing.area,
         "range_source": int(thing.range_source),
         "range_uncertainty": float(thing.range_uncertainty or math.nan),
-        "position": Point(**xyz(thing.position)),
-        "extent": Vector3(**xyz(thing.extent)),
+        "position": point_message(thing.position),
+        "extent": vector_message(thing.extent),
     }
 
 
@@ -108,17 +112,26 @@ def _hand_message(hand: Hand) -> msg.Hand:
         landmarks=[Point32(x=point[0], y=point[1]) for point in landmarks],
         gesture=hand.gesture,
         gesture_confidence=hand.gesture_confidence,
-        velocity=Vector3(**xyz(hand.velocity)),
+        velocity=vector_message(hand.velocity),
         palm_pose=_pose_message(hand.palm_pose),
         offered=hand.offered,
     )
 
 
 def _pose_message(pose: np.ndarray | None) -> Pose:
-    x, y, z, w = [math.nan] * 4 if pose is None else quaternion_of(pose)
-    position = Point(**xyz(None if pose is None else pose[:3, 3]))
-    return Pose(position=position, orientation=Quaternion(x=x, y=y, z=z, w=w))
+    if pose is None:
+        return _NO_POSE
+    x, y, z, w = quaternion_of(pose)
+    return Pose(position=point_message(pose[:3, 3]), orientation=Quaternion(x=x, y=y, z=z, w=w))
 
 
-def xyz(vector: np.ndarray | None) -> dict[str, float]:
-    return dict(zip("xyz", [math.nan] * 3 if vector is None else vector.tolist(), strict=True))
+def point_message(point: np.ndarray | None) -> Point:
+    return _NO_POINT if point is None else Point(**_xyz(point))
+
+
+def vector_message(vector: np.ndarray | None) -> Vector3:
+    return _NO_VECTOR if vector is None else Vector3(**_xyz(vector))
+
+
+def _xyz(vector: np.ndarray) -> dict[str, float]:
+    return dict(zip("xyz", vector.tolist(), strict=True))

@@ -12,14 +12,13 @@ _BLAS = ThreadpoolController().select(user_api="blas").lib_controllers
 @contextmanager
 def one_core() -> Iterator[None]:
     """Their worker threads busy-wait after each small job, which costs more than they save."""
-    threads = cv2.getNumThreads()
-    threaded = [(blas, count) for blas in _BLAS if (count := blas.num_threads) > 1]
-    cv2.setNumThreads(0)  # unlike 1, this does not end the threads, so it is quick to undo
-    for blas, _ in threaded:
-        blas.set_num_threads(1)
+    threaded = [(blas.set_num_threads, n, 1) for blas in _BLAS if (n := blas.num_threads) > 1]
+    if (count := cv2.getNumThreads()) > 1:
+        threaded.append((cv2.setNumThreads, count, 0))  # unlike 1, 0 keeps the threads alive
+    for set_threads, _, single in threaded:
+        set_threads(single)
     try:
         yield
     finally:
-        cv2.setNumThreads(threads)
-        for blas, count in threaded:
-            blas.set_num_threads(count)
+        for set_threads, count, _ in threaded:
+            set_threads(count)
