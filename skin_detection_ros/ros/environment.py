@@ -16,7 +16,7 @@ _OWN_TRANSPORT = (
     "FASTDDS_BUILTIN_TRANSPORTS",
 )
 _OWN_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
-_MIN_SHARED_MEMORY = 512 << 20  # a camera takes 64 MiB, which is all that Docker gives
+_MIN_SHARED_MEMORY = 512 << 20  # each node takes 32 MiB, and Docker gives only 64 by default
 
 
 def transport_settings() -> dict[str, str]:
