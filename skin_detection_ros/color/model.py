@@ -9,6 +9,8 @@ from ..io.archive import Arrays, named
 from .mixture import Mixture
 from .table import tabulate
 
+_GATE_RATIO = 3.0  # stricter than confirm_threshold, as the patch methods aim at few false pixels
+
 
 @dataclass(frozen=True)
 class ColorModel:
@@ -26,8 +28,8 @@ class ColorModel:
 
     @cached_property
     def gate(self) -> np.ndarray:
-        """A color table that is 1 for skin at the default threshold, for the patch methods."""
-        return (self.table >= np.log(1.9)).astype(np.uint8)
+        """A color table that is 1 for the colors that the patch methods may call skin."""
+        return (self.table >= np.log(_GATE_RATIO)).astype(np.uint8)
 
     def arrays(self) -> Arrays:
         return named("skin", self.skin) | named("nonskin", self.nonskin)
