@@ -7,6 +7,8 @@ import numpy as np
 
 from .camera import Camera
 
+IMAGE_UP = np.array([0.0, -1.0, 0.0])  # in the optical frame
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -24,4 +26,4 @@ class Frame:
     @property
     def up(self) -> np.ndarray:
         """Against gravity (3,), in the optical frame. A camera with no pose is taken as level."""
-        return np.array([0.0, -1.0, 0.0]) if self.camera_pose is None else self.camera_pose[2, :3]
+        return IMAGE_UP if self.camera_pose is None else self.camera_pose[2, :3]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..geometry import skeleton
 from ..geometry.crops import Crop
+from ..geometry.frame import IMAGE_UP
 from ..geometry.skeleton import Pose
 from ..io.archive import SHIPPED, Arrays, checked, reading
 from ..result import NO_GESTURE, RESUME_SIGN, STOP_SIGN
@@ -16,7 +17,6 @@ from .edges import find_edges, fuse
 from .pose import (
     CLEAR_PRESENCE,
     FEATURES,
-    IMAGE_UP,
     is_closed,
     is_raised_fist,
     is_thumbs_up,

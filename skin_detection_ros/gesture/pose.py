@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from ..geometry import skeleton
+from ..geometry.frame import IMAGE_UP
 
 _FIRST, _SECOND = np.triu_indices(21, 1)
 DIRECTIONAL = 2 * 21  # only these last features depend on the hand's direction
 FEATURES = 672 + 2 * len(_FIRST) + DIRECTIONAL
 _FINGERS = np.array(skeleton.FINGERS[1:])  # a row each: knuckle, two joints, tip
 CLEAR_PRESENCE = 0.8  # the landmark network's score from which a pose may command the robot
-IMAGE_UP = np.array([0.0, -1.0, 0.0])
 # A fingertip's distance from the wrist, over its middle joint's.
 _CLENCHED, _CURLED, _OPEN = 0.85, 1.1, 1.12
 _BEYOND_INDEX, _CLEARANCE = 0.25, 0.2  # palm lengths by which the thumb's tip stands out
